@@ -1,0 +1,29 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - errorlint
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+  settings:
+    misspell:
+      mode: restricted
+    revive:
+      rules:
+        - name: package-comments
+        - name: error-strings
+        - name: indent-error-flow
+        - name: superfluous-else
+        - name: var-declaration
+  exclusions:
+    presets:
+      - std-error-handling
+formatters:
+  enable:
+    - gofmt
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
