@@ -1,0 +1,128 @@
+package cpu
+
+import (
+	"errors"
+
+	"github.com/premain-go/premain/internal/mem"
+)
+
+// Arguments are those of a call that needs more than integer registers.
+type Arguments struct {
+	// Ints and Floats must fit the registers.
+	Ints   []uint64
+	Floats []Vector
+	Stack  []byte
+	// Indirect is arm64's x8. On x86-64 that address is the first of Ints.
+	Indirect mem.Addr
+}
+
+// Results are all the registers in which a function may return a value.
+type Results struct {
+	Ints   [2]uint64
+	Floats [4]Vector
+}
+
+// Call runs the guest or built-in function at target on this thread, with
+// integer arguments that fit the registers. Afterwards, even after an error, the
+// registers are as before, so the caller's own arguments survive.
+func (t *Thread) Call(target mem.Addr, args ...uint64) (uint64, error) {
+	t.suspend()
+	err := t.run(target, args, nil)
+	result := t.X[0]
+	t.resume()
+	return result, err
+}
+
+// CallWith is Call for any prototype.
+func (t *Thread) CallWith(target mem.Addr, args Arguments) (Results, error) {
+	t.suspend()
+	defer t.resume()
+	copy(t.V[:floatArgCount], args.Floats)
+	if t.ABI.Arch == ARM64 {
+		t.X[X8] = uint64(args.Indirect)
+	} else {
+		t.X[RAX] = uint64(len(args.Floats))
+	}
+	err := t.run(target, args.Ints, args.Stack)
+	return Results{Ints: [2]uint64(t.X[:2]), Floats: [4]Vector(t.V[:4])}, err
+}
+
+// Suspended is the registers with which each built-in that is now waiting in
+// Call was entered, outermost first. A stack walk that reaches the machine's
+// ReturnAddress goes on from the last one that it has not yet used. The first
+// belongs to no built-in: it is where the thread began.
+func (t *Thread) Suspended() []Registers { return t.suspended }
+
+// savedVectors covers the arguments and arm64's callee-saved d8 to d15.
+const savedVectors = 16
+
+func (t *Thread) suspend() {
+	depth := len(t.suspended)
+	if depth == cap(t.suspended) {
+		t.suspended = append(t.suspended, Registers{})
+	}
+	t.suspended = t.suspended[:depth+1]
+	copyRegisters(&t.suspended[depth], &t.Registers)
+}
+
+func (t *Thread) resume() {
+	depth := len(t.suspended) - 1
+	copyRegisters(&t.Registers, &t.suspended[depth])
+	t.suspended, t.jumped = t.suspended[:depth], false
+}
+
+func copyRegisters(to, from *Registers) {
+	to.X, to.PC = from.X, from.PC
+	*(*[savedVectors]Vector)(to.V[:]) = [savedVectors]Vector(from.V[:])
+}
+
+func (t *Thread) run(target mem.Addr, args []uint64, stack []byte) error {
+	err := t.execute(target, args, stack)
+	if err == nil {
+		return nil
+	}
+	var transfer Transfer
+	var crash *Crash
+	if errors.As(err, &transfer) || errors.As(err, &crash) {
+		return err
+	}
+	// This is the innermost Go frame that sees the error, and the last moment at
+	// which the registers show where it happened.
+	return &Crash{Cause: err, Thread: t.ID, Frames: t.Backtrace()}
+}
+
+func (t *Thread) execute(target mem.Addr, args []uint64, stack []byte) (err error) {
+	defer mem.Catch(&err)
+	sp := (t.StackPointer() - redZone - mem.Addr(len(stack))) &^ 15
+	if t.Stack.Contains(t.StackPointer()) && sp < t.Stack.Start || len(t.suspended) > maxCallDepth {
+		return &mem.Fault{Addr: t.Stack.Start - 1, Need: mem.Write}
+	}
+	copy(t.Mem.Writable(sp, uint64(len(stack))), stack)
+	t.X[t.ABI.SP&31] = uint64(sp)
+	for i, arg := range args {
+		t.SetArg(i, arg)
+	}
+	m := t.Machine
+	t.ABI.call(&t.Registers, t.Mem, target, m.ReturnAddress())
+
+	// Built-ins that call built-ins need no engine.
+	for trap := m.TrapAt(t.PC); trap != nil; trap = m.TrapAt(t.PC) {
+		if trap.Func == nil {
+			return nil
+		}
+		if err := t.Spend(1); err != nil {
+			return err
+		}
+		if err := t.Enter(trap); err != nil {
+			return err
+		}
+	}
+	if m.Engine == nil {
+		return ErrNoEngine
+	}
+	return m.Engine.Run(t)
+}
+
+// maxCallDepth bounds the Go stack, whatever a guest does to its stack pointer.
+// It is more than fits the main thread's stack.
+const maxCallDepth = MainStackSize / redZone

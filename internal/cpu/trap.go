@@ -1,0 +1,122 @@
+package cpu
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/premain-go/premain/internal/mem"
+)
+
+// Func is a built-in function. It is called with the registers as they are at a
+// function's first instruction. It ends with one of the Thread's Return methods,
+// with Jump, or with nil if it has no result. It must hold no sync.Mutex while it
+// calls guest code or blocks.
+type Func func(t *Thread) error
+
+// Trap is a guest address that stands for a built-in function.
+type Trap struct {
+	Addr mem.Addr
+	// Library is the install name of the library that the function belongs to.
+	Library string
+	// Name is the function as a backtrace shows it: "strlen", "-[NSObject init]".
+	Name string
+	Func Func
+}
+
+const (
+	// TrapSize is the distance between traps.
+	TrapSize = 16
+	maxTraps = 1 << 21
+)
+
+var errTooManyTraps = errors.New("too many built-in functions and block methods")
+
+type trapTable struct {
+	base mem.Addr
+	mu   sync.Mutex
+	all  atomic.Pointer[[]*Trap]
+}
+
+// NewTrap gives a built-in function a guest address of its own. Traps are never
+// removed. Like the heap, it faults when memory is out.
+func (m *Machine) NewTrap(library, name string, f Func) *Trap {
+	m.traps.mu.Lock()
+	defer m.traps.mu.Unlock()
+	var all []*Trap
+	if p := m.traps.all.Load(); p != nil {
+		all = *p
+	}
+	if len(all) == maxTraps {
+		panic(&mem.Fault{Cause: errTooManyTraps})
+	}
+	trap := &Trap{Addr: m.traps.base + mem.Addr(len(all))*TrapSize, Library: library, Name: name, Func: f}
+	if trap.Addr%mem.Alignment == 0 {
+		// Writable, because traps are added while others on the page run.
+		if err := m.Mem.Map(trap.Addr, mem.Alignment, mem.ReadWrite|mem.Exec); err != nil {
+			panic(&mem.Fault{Cause: err})
+		}
+	}
+	if m.Engine != nil {
+		m.Engine.WriteTrap(m.Mem.Writable(trap.Addr, TrapSize), trap)
+	}
+	all = append(all, trap)
+	m.traps.all.Store(&all)
+	return trap
+}
+
+// Traps is the range of addresses in which all traps lie.
+func (m *Machine) Traps() mem.Range {
+	return mem.Range{Start: m.traps.base, End: m.traps.base + maxTraps*TrapSize}
+}
+
+// TrapAt gives the trap at exactly this address, or nil.
+func (m *Machine) TrapAt(a mem.Addr) *Trap {
+	all, offset := *m.traps.all.Load(), uint64(a-m.traps.base)
+	if offset%TrapSize != 0 || offset/TrapSize >= uint64(len(all)) {
+		return nil
+	}
+	return all[offset/TrapSize]
+}
+
+// ReturnAddress is where guest code returns to when Go called it. It is the
+// first trap, and has no Func.
+func (m *Machine) ReturnAddress() mem.Addr { return m.traps.base }
+
+// Transfer is an error that is on its way to a guest frame further out, as an
+// exception or a longjmp is. Go frames pass it on like any error.
+type Transfer interface {
+	error
+	// Continue is called in each built-in that the error leaves, with the
+	// registers of that built-in's entry. If the target lies among the guest
+	// frames that called the built-in, Continue sets the registers for it and
+	// returns t.Jump. Otherwise it returns the Transfer, or another error.
+	Continue(t *Thread) error
+}
+
+// Enter runs the built-in at t.PC for an engine. When it returns nil, t.PC is
+// where guest code goes on.
+func (t *Thread) Enter(trap *Trap) error {
+	if err := trap.Func(t); err != nil {
+		var transfer Transfer
+		if !errors.As(err, &transfer) {
+			return err
+		}
+		if err := transfer.Continue(t); err != nil {
+			return err
+		}
+	}
+	if t.jumped {
+		t.jumped = false
+	} else {
+		t.ABI.Return(&t.Registers, t.Mem)
+	}
+	return nil
+}
+
+// Jump ends a built-in with a tail call: the guest goes on at target, with the
+// registers and the stack as they now are.
+func (t *Thread) Jump(target mem.Addr) error {
+	t.PC, t.jumped = target, true
+	return nil
+}

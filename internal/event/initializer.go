@@ -1,0 +1,30 @@
+package event
+
+import (
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/mem"
+)
+
+// InitializerKind tells +load methods from other initializers.
+type InitializerKind string
+
+// The kinds of initializer.
+const (
+	Load     InitializerKind = "load"
+	Function InitializerKind = "function"
+)
+
+// Initializer is code that runs because its image was loaded.
+type Initializer struct {
+	Kind InitializerKind
+	Addr mem.Addr
+	// Image is the address of the header of the image that lists it.
+	Image mem.Addr
+	// Class and Category name a +load method; Category is empty for a class's own.
+	Class, Category string
+}
+
+// InitializerRunner is how the loader and the runtime call an initializer. The
+// process decides what that means: list it, run it, or run it in the sandbox.
+// An error ends the launch or the dlopen.
+type InitializerRunner func(t *cpu.Thread, init Initializer, args ...uint64) error

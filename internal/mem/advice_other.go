@@ -1,0 +1,6 @@
+//go:build !linux
+
+package mem
+
+func prefault([]byte)        {}
+func preferHugePages([]byte) {}
