@@ -44,7 +44,9 @@
 #define OBJC_ARC_UNAVAILABLE
 #endif
 
-#define OBJC_ENUM(type, name) enum name : type name; enum name : type
+#define OBJC_ENUM(type, name)                                                                   \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Welaborated-enum-base\"") \
+  enum name : type name; _Pragma("clang diagnostic pop") enum name : type
 #ifdef __cplusplus
 #define OBJC_OPTIONS(type, name) type name; enum : type
 #else
