@@ -1,0 +1,62 @@
+package scripttest
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+type command = func(ts *testscript.TestScript, negated bool, args []string)
+
+// commands is what scripts can use besides testscript's own. doc.go describes them.
+func commands(compiler *cachingCompiler, v variant) map[string]command {
+	return map[string]command{
+		"cc":     compiler.command(v),
+		"json":   jsonCommand,
+		"repeat": repeatCommand,
+		"status": statusCommand,
+	}
+}
+
+func statusCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: status N COMMAND ARG...")
+	}
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	err = ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("the exit status is %d, want %d", got, want)
+	}
+}
+
+var repeats = flag.Int("repeat", defaultRepeats(), "how many times the repeat command runs a program")
+
+func defaultRepeats() int {
+	if n, err := strconv.Atoi(os.Getenv("PREMAIN_REPEAT")); err == nil {
+		return n
+	}
+	return 3
+}
+
+// repeatCommand leaves the output of the last run.
+func repeatCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) == 0 {
+		ts.Fatalf("usage: repeat COMMAND ARG...")
+	}
+	for run := range max(*repeats, 1) {
+		if err := ts.Exec(args[0], args[1:]...); err != nil {
+			ts.Fatalf("run %d of %d: %v", run+1, *repeats, err)
+		}
+	}
+}
