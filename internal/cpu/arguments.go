@@ -99,52 +99,79 @@ func (t *Thread) ReturnZero() error {
 	return t.ReturnPair(0, 0)
 }
 
+// ReturnLongDouble ends a built-in with a long double, of a double's precision.
+func (t *Thread) ReturnLongDouble(v float64) error {
+	t.ResultOnX87 = t.ABI.Arch == X86_64
+	return t.ReturnDouble(v)
+}
+
 // VarArgs reads variadic arguments in order. On arm64 they are all on the
-// stack; on x86-64 they use up the argument registers first.
+// stack; on x86-64 they use up the argument registers first. A copy reads on by
+// itself, as after va_copy.
 type VarArgs struct {
-	mem    *mem.Space
-	arch   Arch
-	ints   []uint64
-	floats []uint64
-	stack  mem.Addr
+	mem          *mem.Space
+	arch         Arch
+	ints, floats savedRegisters
+	stack        mem.Addr
+}
+
+// savedRegisters is a queue that needs no allocation, since printf is hot.
+type savedRegisters struct {
+	words       [floatArgCount]uint64
+	next, count uint8
+}
+
+func (r *savedRegisters) add(word uint64) {
+	r.words[r.count] = word
+	r.count++
 }
 
 // Variadic reads what follows the built-in's named integer arguments.
 func (t *Thread) Variadic(named int) *VarArgs {
-	v := &VarArgs{mem: t.Mem, arch: t.ABI.Arch, stack: t.StackArgs() + mem.Addr(max(named-t.ABI.ArgCount, 0))*8}
+	var v VarArgs
+	v.startAfter(t, named)
+	return &v
+}
+
+func (v *VarArgs) startAfter(t *Thread, named int) {
+	v.mem, v.arch, v.stack = t.Mem, t.ABI.Arch, t.StackArgs()+mem.Addr(max(named-t.ABI.ArgCount, 0))*8
 	if v.arch == X86_64 {
 		for i := named; i < t.ABI.ArgCount; i++ {
-			v.ints = append(v.ints, t.Arg(i))
+			v.ints.add(t.Arg(i))
 		}
-		for _, vector := range t.V[:floatArgCount] {
-			v.floats = append(v.floats, vector[0])
+		for i := range floatArgCount {
+			v.floats.add(t.V[i][0])
 		}
 	}
-	return v
 }
 
 // VaList reads the va_list that is argument i. The guest's list is not advanced.
 func (t *Thread) VaList(i int) *VarArgs {
+	var v VarArgs
+	v.startAtList(t, i)
+	return &v
+}
+
+func (v *VarArgs) startAtList(t *Thread, i int) {
 	m, list := t.Mem, t.Ptr(i)
-	v := &VarArgs{mem: m, arch: t.ABI.Arch, stack: list}
+	v.mem, v.arch, v.stack = m, t.ABI.Arch, list
 	if v.arch == X86_64 {
 		const intsEnd, floatsEnd = 6 * 8, 6*8 + floatArgCount*16
 		saved := m.Ptr(list + 16)
 		v.stack = m.Ptr(list + 8)
 		for offset := mem.Addr(m.U32(list)); offset < intsEnd; offset += 8 {
-			v.ints = append(v.ints, m.U64(saved+offset))
+			v.ints.add(m.U64(saved + offset))
 		}
-		for offset := mem.Addr(m.U32(list + 4)); offset < floatsEnd; offset += 16 {
-			v.floats = append(v.floats, m.U64(saved+offset))
+		for offset := max(mem.Addr(m.U32(list+4)), intsEnd); offset < floatsEnd; offset += 16 {
+			v.floats.add(m.U64(saved + offset))
 		}
 	}
-	return v
 }
 
-func (v *VarArgs) next(registers *[]uint64) (word uint64) {
-	if len(*registers) > 0 {
-		word, *registers = (*registers)[0], (*registers)[1:]
-		return word
+func (v *VarArgs) next(registers *savedRegisters) uint64 {
+	if registers.next < registers.count {
+		registers.next++
+		return registers.words[registers.next-1]
 	}
 	v.stack += 8
 	return v.mem.U64(v.stack - 8)

@@ -78,17 +78,38 @@ func copyRegisters(to, from *Registers) {
 
 func (t *Thread) run(target mem.Addr, args []uint64, stack []byte) error {
 	err := t.execute(target, args, stack)
-	if err == nil {
-		return nil
+	for err != nil && isFresh(err) {
+		// This is the innermost Go frame that sees the error, and the last moment at
+		// which the registers show where it happened.
+		if err = t.deliver(err); err == nil {
+			err = t.proceedCatching()
+		} else if isFresh(err) {
+			return &Crash{Cause: err, Thread: t.ID, Frames: t.Backtrace()}
+		}
 	}
-	var transfer Transfer
-	var crash *Crash
-	if errors.As(err, &transfer) || errors.As(err, &crash) {
-		return err
+	return err
+}
+
+// isFresh reports that an error has not crossed a Call yet, and is not meant to.
+func isFresh(err error) bool {
+	_, isTransfer := errors.AsType[Transfer](err)
+	_, isCrash := errors.AsType[*Crash](err)
+	return !isTransfer && !isCrash
+}
+
+// deliver returns nil if a signal handler has dealt with the error, by returning
+// or by jumping to one of the frames of the present Call.
+func (t *Thread) deliver(fatal error) (err error) {
+	if t.Machine.Deliver == nil {
+		return fatal
 	}
-	// This is the innermost Go frame that sees the error, and the last moment at
-	// which the registers show where it happened.
-	return &Crash{Cause: err, Thread: t.ID, Frames: t.Backtrace()}
+	defer mem.Catch(&err)
+	err = t.Machine.Deliver(t, fatal)
+	if transfer, ok := errors.AsType[Transfer](err); ok {
+		err = transfer.Continue(t)
+	}
+	t.jumped = false
+	return err
 }
 
 func (t *Thread) execute(target mem.Addr, args []uint64, stack []byte) (err error) {
@@ -102,9 +123,18 @@ func (t *Thread) execute(target mem.Addr, args []uint64, stack []byte) (err erro
 	for i, arg := range args {
 		t.SetArg(i, arg)
 	}
-	m := t.Machine
-	t.ABI.call(&t.Registers, t.Mem, target, m.ReturnAddress())
+	t.ABI.call(&t.Registers, t.Mem, target, t.Machine.ReturnAddress())
+	return t.proceed()
+}
 
+func (t *Thread) proceedCatching() (err error) {
+	defer mem.Catch(&err)
+	return t.proceed()
+}
+
+// proceed runs from t.PC until the present Call returns.
+func (t *Thread) proceed() error {
+	m := t.Machine
 	// Built-ins that call built-ins need no engine.
 	for trap := m.TrapAt(t.PC); trap != nil; trap = m.TrapAt(t.PC) {
 		if trap.Func == nil {

@@ -37,6 +37,10 @@ type Machine struct {
 	// Backtrace gives the addresses of a thread's frames, innermost first.
 	// It may be nil.
 	Backtrace func(*Thread) []mem.Addr
+	// Deliver, if set, offers an error that is about to become a Crash to the
+	// guest's signal handlers. The registers are those of the place. It returns
+	// nil for the guest to go on from t.PC, and else the error or a Transfer.
+	Deliver func(t *Thread, fatal error) error
 
 	traps trapTable
 

@@ -49,6 +49,9 @@ type Thread struct {
 	parking   parking
 	// Cache is the thread's share of the heap.
 	Cache mem.Cache
+	// ResultOnX87 asks the x86-64 engine to push the double in xmm0 onto the x87
+	// stack as the present built-in returns. The engine clears it.
+	ResultOnX87 bool
 }
 
 // NewThread makes a thread with its stack. The first is the main thread, which

@@ -154,6 +154,22 @@ func (s *Space) CStringView(a Addr) string {
 	}
 }
 
+// CStringPrefix is CStringView cut to limit bytes. It reads no page beyond them,
+// so the text needs no terminator.
+func (s *Space) CStringPrefix(a Addr, limit uint64) string {
+	var length uint64
+	for length < limit {
+		at := a + Addr(length)
+		page := s.Bytes(at, min(uint64(PageSize-at%PageSize), limit-length))
+		if i := bytes.IndexByte(page, 0); i >= 0 {
+			length += uint64(i)
+			break
+		}
+		length += uint64(len(page))
+	}
+	return unsafe.String(unsafe.SliceData(s.Bytes(a, length)), length)
+}
+
 // SetCString writes text and its terminator.
 func (s *Space) SetCString(a Addr, text string) {
 	to := s.Writable(a, uint64(len(text))+1)

@@ -1,0 +1,2 @@
+/* Another name for dirent.h. */
+#include <dirent.h>

@@ -1,0 +1,2 @@
+/* Another name for errno.h. */
+#include <errno.h>

@@ -1,0 +1,2 @@
+/* Another name for signal.h. */
+#include <signal.h>

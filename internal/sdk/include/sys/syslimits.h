@@ -1,0 +1,2 @@
+/* Another name for limits.h. */
+#include <limits.h>

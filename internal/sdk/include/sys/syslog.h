@@ -1,0 +1,2 @@
+/* Another name for syslog.h. */
+#include <syslog.h>

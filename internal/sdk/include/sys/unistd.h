@@ -1,0 +1,2 @@
+/* Another name for unistd.h. */
+#include <unistd.h>
