@@ -1,0 +1,180 @@
+package layout
+
+import (
+	"iter"
+
+	"github.com/premain-go/premain/internal/mem"
+)
+
+// Cache is the layout of a class's method cache (cache_t): an open-addressed
+// table from selector to implementation, read with no lock.
+//
+// Readers are safe because a bucket, once it has a selector, never gets another,
+// and a table that has been outgrown is never freed. To keep that true, a flush
+// departs from Apple's: it zeroes the implementations and leaves the selectors.
+// Writers need the runtime lock.
+type Cache struct {
+	// ARM64 keeps the mask in the top of the bucket pointer, has the
+	// implementation first in a bucket, and probes downwards.
+	ARM64 bool
+}
+
+// The shape of a cache.
+const (
+	BucketSize     = 16
+	CacheMaskShift = 48
+	// EndMarker is the selector of the last bucket on x86-64.
+	EndMarker   = 1
+	maxCapacity = 1 << 16
+)
+
+// table is one set of buckets.
+type table struct {
+	buckets, mask mem.Addr
+	// sel and imp are the offsets in a bucket.
+	sel, imp mem.Addr
+}
+
+func (c Cache) table(m *mem.Space, cls Class) table {
+	if c.ARM64 {
+		word := m.Ptr(cls.Addr() + ClassCache)
+		return table{buckets: word & (1<<CacheMaskShift - 1), mask: word >> CacheMaskShift, sel: 8}
+	}
+	// The mask is read first and written last, so it never exceeds the buckets.
+	mask := mem.Addr(m.U32(cls.Addr()+ClassCacheMask)) & (maxCapacity - 1)
+	return table{buckets: m.Ptr(cls.Addr() + ClassCache), mask: mask, imp: 8}
+}
+
+// probe gives the bucket that has sel, or else the empty one where it belongs.
+// It is 0 when the table is full.
+func (c Cache) probe(m *mem.Space, t table, sel Sel) (bucket mem.Addr, found bool) {
+	i, step := mem.Addr(sel), mem.Addr(1)
+	if c.ARM64 {
+		i, step = i^i>>7, t.mask
+	}
+	for range t.mask + 1 {
+		bucket = t.buckets + i&t.mask*BucketSize
+		if present := Sel(m.Ptr(bucket + t.sel)); present == sel || present == 0 {
+			return bucket, present != 0
+		}
+		i += step
+	}
+	return 0, false
+}
+
+// Find gives the cached implementation, or 0.
+func (c Cache) Find(m *mem.Space, cls Class, sel Sel) mem.Addr {
+	t := c.table(m, cls)
+	if t.mask == 0 {
+		return 0
+	}
+	if bucket, found := c.probe(m, t, sel); found {
+		if stored := m.Ptr(bucket + t.imp); stored != 0 {
+			return stored ^ cls.Addr()
+		}
+	}
+	return 0
+}
+
+// Capacity is the number of buckets, or 0 for the empty cache.
+func (c Cache) Capacity(m *mem.Space, cls Class) uint64 {
+	if mask := c.table(m, cls).mask; mask != 0 {
+		return uint64(mask) + 1
+	}
+	return 0
+}
+
+// Reset points the class at the shared empty cache, and clears its fast flags.
+func (Cache) Reset(m *mem.Space, cls Class, empty mem.Addr) {
+	m.SetPtr(cls.Addr()+ClassCache, empty)
+	m.SetU64(cls.Addr()+ClassCacheMask, 0)
+}
+
+// Insert caches an implementation. A table that is too full is replaced by an
+// empty one of twice the size.
+func (c Cache) Insert(m *mem.Space, cls Class, sel Sel, imp mem.Addr) {
+	if sel <= EndMarker {
+		return
+	}
+	t := c.table(m, cls)
+	var bucket mem.Addr
+	var found bool
+	if t.mask != 0 {
+		bucket, found = c.probe(m, t, sel)
+	}
+	if !found {
+		count, capacity := uint64(m.U16(cls.Addr()+ClassOccupied))+1, c.Capacity(m, cls)
+		if bucket == 0 || !c.fits(count, capacity) {
+			if capacity == maxCapacity {
+				return
+			}
+			t, count = c.grow(m, cls, capacity), 1
+			bucket, _ = c.probe(m, t, sel)
+		}
+		m.SetU16(cls.Addr()+ClassOccupied, uint16(count))
+	}
+	m.Atomic64(bucket + t.imp).Store(uint64(imp ^ cls.Addr()))
+	m.Atomic64(bucket + t.sel).Store(uint64(sel))
+}
+
+func (c Cache) fits(count, capacity uint64) bool {
+	if c.ARM64 {
+		return count <= capacity*7/8 || capacity <= 8 && count <= capacity
+	}
+	return count+1 <= capacity*3/4
+}
+
+func (c Cache) grow(m *mem.Space, cls Class, old uint64) table {
+	capacity := max(2*old, 4)
+	if c.ARM64 {
+		capacity = max(2*old, 2)
+	}
+	buckets := m.Heap.Alloc(nil, capacity*BucketSize)
+	if c.ARM64 {
+		m.Atomic64(cls.Addr() + ClassCache).Store(uint64(buckets) | (capacity-1)<<CacheMaskShift)
+		return c.table(m, cls)
+	}
+	last := buckets + mem.Addr(capacity-1)*BucketSize
+	m.SetU64(last, EndMarker)
+	m.SetPtr(last+8, buckets)
+	m.Atomic64(cls.Addr() + ClassCache).Store(uint64(buckets))
+	m.Atomic32(cls.Addr() + ClassCacheMask).Store(uint32(capacity - 1))
+	return c.table(m, cls)
+}
+
+// All yields the cached selectors and their implementations.
+func (c Cache) All(m *mem.Space, cls Class) iter.Seq2[Sel, mem.Addr] {
+	return func(yield func(Sel, mem.Addr) bool) {
+		t := c.table(m, cls)
+		for i := range mem.Addr(c.Capacity(m, cls)) {
+			bucket := t.buckets + i*BucketSize
+			sel, stored := Sel(m.Ptr(bucket+t.sel)), m.Ptr(bucket+t.imp)
+			if sel > EndMarker && stored != 0 && !yield(sel, stored^cls.Addr()) {
+				return
+			}
+		}
+	}
+}
+
+// Forget drops one selector's entry.
+func (c Cache) Forget(m *mem.Space, cls Class, sel Sel) {
+	if t := c.table(m, cls); t.mask != 0 && sel > EndMarker {
+		if bucket, found := c.probe(m, t, sel); found {
+			m.Atomic64(bucket + t.imp).Store(0)
+		}
+	}
+}
+
+// Flush drops every entry.
+func (c Cache) Flush(m *mem.Space, cls Class) {
+	for sel := range c.All(m, cls) {
+		c.Forget(m, cls, sel)
+	}
+}
+
+// Free frees the table of a class that no thread can use any more.
+func (c Cache) Free(m *mem.Space, cls Class) {
+	if t := c.table(m, cls); t.mask != 0 {
+		m.Heap.Free(nil, t.buckets)
+	}
+}
