@@ -37,7 +37,9 @@ const (
 )
 
 // Name is the name, as a view of guest memory.
-func (c Category) Name(m *mem.Space) string { return optionalString(m, m.Ptr(mem.Addr(c)+CategoryName)) }
+func (c Category) Name(m *mem.Space) string {
+	return optionalString(m, m.Ptr(mem.Addr(c)+CategoryName))
+}
 
 // Class is the target as linked: a class, a stub, or 0 if it is weak and missing.
 func (c Category) Class(m *mem.Space) Class { return Class(m.Ptr(mem.Addr(c) + CategoryClass)) }

@@ -5,20 +5,16 @@ import "github.com/premain-go/premain/internal/mem"
 // Protocol is a protocol definition (protocol_t). It is also an object.
 type Protocol mem.Addr
 
-// The fields of a protocol. Those after the flags exist only if its size covers them.
+// The fields of a protocol. Those after its size exist only if its size covers them.
 const (
 	ProtocolName            = 8
 	ProtocolAdopted         = 16
 	protocolMethods         = 24
 	protocolProperties      = 56
 	ProtocolOwnSize         = 64
-	protocolFlags           = 68
 	protocolExtendedTypes   = 72
-	ProtocolDemangledName   = 80
 	protocolClassProperties = 88
 	ProtocolSize            = 96
-
-	protocolFixedUp = 1 << 30
 )
 
 // MethodKind picks one of a protocol's four method lists.
@@ -42,7 +38,9 @@ func KindOf(required bool, side Side) MethodKind {
 }
 
 // Has reports whether the structure is large enough for an optional field.
-func (p Protocol) Has(m *mem.Space, field uint32) bool { return m.U32(mem.Addr(p)+ProtocolOwnSize) > field }
+func (p Protocol) Has(m *mem.Space, field uint32) bool {
+	return m.U32(mem.Addr(p)+ProtocolOwnSize) > field
+}
 
 // NameAddr is the address of the mangled name.
 func (p Protocol) NameAddr(m *mem.Space) mem.Addr { return m.Ptr(mem.Addr(p) + ProtocolName) }
@@ -92,16 +90,6 @@ func (p Protocol) ExtendedTypes(m *mem.Space, kind MethodKind) mem.Addr {
 		types += 8 * mem.Addr(p.Methods(m, earlier).Len(m))
 	}
 	return types
-}
-
-// IsFixedUp reports whether the method lists hold sorted selectors.
-func (p Protocol) IsFixedUp(m *mem.Space) bool {
-	return m.U32(mem.Addr(p)+protocolFlags)&protocolFixedUp != 0
-}
-
-// MarkFixedUp sets what IsFixedUp reads.
-func (p Protocol) MarkFixedUp(m *mem.Space) {
-	m.SetU32(mem.Addr(p)+protocolFlags, m.U32(mem.Addr(p)+protocolFlags)|protocolFixedUp)
 }
 
 // NewProtocol allocates an empty protocol.
