@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/premain-go/premain/internal/macho"
@@ -92,7 +93,12 @@ func (s *Store) binary(n *node) (*File, error) {
 	return f, nil
 }
 
-func damaged(err error) error { return fmt.Errorf("truncated or malformed: %w", err) }
+func damaged(err error) error {
+	if strings.HasPrefix(err.Error(), "truncated") {
+		return err
+	}
+	return fmt.Errorf("truncated or malformed: %w", err)
+}
 
 func isBinary(n *node) bool {
 	head, err := n.head()
@@ -134,6 +140,7 @@ func whyNoBinary(head []byte) error {
 		{"\xfd7zXZ", "an xz file: unpack it first"},
 		{"7z\xbc\xaf", "a 7-Zip file: unpack it first"},
 		{"xar!", "an installer package: unpack it first"},
+		{"!<thin>", "a thin archive, whose members lie elsewhere: name those"},
 		{"--- !tapi", "a .tbd stub, which lists symbols but has no code"},
 		{"book\x00\x00\x00\x00mark", "a Finder alias: name its original"},
 	} {

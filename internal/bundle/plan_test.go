@@ -3,6 +3,7 @@ package bundle
 import (
 	"archive/zip"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -174,7 +175,8 @@ func TestRefusals(t *testing.T) {
 		nested = tree{"z": nested}.zipped(zip.Store)
 	}
 	tree{
-		"empty": "", "text": "hello\n", "elf": "\x7fELF\x02\x01", "lfs": lfs, "dwarf": dSYM, "fatdwarf": fat(dSYM),
+		"android.a": fmt.Sprintf("!<arch>\n%-48s%-10d`\n\x7fELF", "a.o/", 4),
+		"empty":     "", "text": "hello\n", "elf": "\x7fELF\x02\x01", "lfs": lfs, "dwarf": dSYM, "fatdwarf": fat(dSYM),
 		"short": iosProgram[:100], "shortfat": fat(iosProgram)[:5000], "ios": iosProgram,
 		"old":             fat(image(macho.TypeExecute, macho.ARMv7, macho.IOS), image(macho.TypeExecute, macho.I386, macho.IOSSimulator)),
 		"folder/a/readme": "", "A.dSYM/Contents/Resources/DWARF/A": dSYM,
@@ -188,6 +190,7 @@ func TestRefusals(t *testing.T) {
 	}.enter(t)
 	for path, want := range map[string]string{
 		"empty":          "empty: not a Mach-O file: it is empty",
+		"android.a":      "android.a: an archive whose first member is not a Mach-O file but an ELF file",
 		"text":           "text: not a Mach-O file",
 		"elf":            "elf: not a Mach-O file but an ELF file",
 		"lfs":            "lfs: not a Mach-O file but a Git LFS pointer",
@@ -195,14 +198,14 @@ func TestRefusals(t *testing.T) {
 		"dwarf":          "dwarf: a dSYM",
 		"fatdwarf":       "fatdwarf: a dSYM",
 		"A.dSYM":         "A.dSYM: a dSYM",
-		"short":          "short: truncated or malformed",
-		"shortfat":       "shortfat: truncated or malformed",
+		"short":          "short: truncated",
+		"shortfat":       "shortfat: truncated",
 		"old":            "old: 32-bit only (armv7, i386)",
 		"folder":         "folder: a folder with no Mach-O binary",
 		"Gone.app":       `Gone.app: its Info.plist names the executable "Gone", which is not in it`,
 		"Escape.app":     `Escape.app: its Info.plist names the executable "../ios"`,
 		"Link.app":       "Link.app: a folder with no Mach-O binary",
-		"Ext.app":        "Ext.app/PlugIns/W.appex/W: truncated or malformed",
+		"Ext.app":        "Ext.app/PlugIns/W.appex/W: truncated",
 		"Text.framework": "Text.framework/Text: not a Mach-O file but a symbolic link turned into text",
 		"X.xcframework":  "X.xcframework: an .xcframework with no library",
 		"short.ipa":      "short.ipa: a truncated or damaged zip",

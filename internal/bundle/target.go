@@ -147,6 +147,10 @@ func (f *File) builds(slice macho.Slice) ([]macho.Build, error) {
 				return object.Builds, nil
 			}
 		}
+		isObject := func(m macho.Member) bool { return macho.Sniff(m.Data) != macho.KindOther }
+		if len(archive.Members) > 0 && !slices.ContainsFunc(archive.Members, isObject) {
+			return nil, fmt.Errorf("an archive whose first member is %w", whyNoBinary(archive.Members[0].Data))
+		}
 	}
 	return nil, nil
 }
