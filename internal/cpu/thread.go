@@ -31,6 +31,7 @@ type Thread struct {
 	ABI     *ABI
 	Machine *Machine
 	jumped  bool
+	Status  Status
 
 	// ID counts threads from 1, the main thread.
 	ID    uint64
@@ -52,6 +53,19 @@ type Thread struct {
 	// ResultOnX87 asks the x86-64 engine to push the double in xmm0 onto the x87
 	// stack as the present built-in returns. The engine clears it.
 	ResultOnX87 bool
+}
+
+// Status is the part of an arm64 thread that only the interpreter uses. It lies
+// beside the registers, so that one pointer reaches both.
+type Status struct {
+	// Zero is read, and Discard is written, in place of the zero register.
+	Zero, Discard uint64
+	// NZCV holds the condition flags in its low four bits.
+	NZCV       uint64
+	FPCR, FPSR uint64
+	// Monitored is the address of the last exclusive load, and Seen its value.
+	Monitored mem.Addr
+	Seen      Vector
 }
 
 // NewThread makes a thread with its stack. The first is the main thread, which

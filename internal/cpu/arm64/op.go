@@ -1,0 +1,125 @@
+package arm64
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/mem"
+)
+
+// An op is a decoded instruction, or a few that often come together. A block is a
+// run of ops in one array, of which the last always leaves.
+type op struct {
+	kind kind
+	// count is how many instructions of the block have run once this op has.
+	// Fuel is charged only on leaving the block.
+	count uint8
+	shift uint8
+	// d is the destination, or the register that is stored; the rest are sources.
+	d, n, m, a slot
+	// when is the set of NZCV values for which a condition holds.
+	when condition
+	word word
+	imm  uint64
+	// mask cuts a result to its width. In a load or store it is instead what
+	// the base register moves by.
+	mask uint64
+	pc   mem.Addr
+	// target is where a direct branch goes.
+	target mem.Addr
+	// link is the block that this op first left for.
+	link    atomic.Pointer[op]
+	execute func(*core, word)
+	trap    *cpu.Trap
+}
+
+func (o *op) next() *op { return (*op)(unsafe.Add(unsafe.Pointer(o), unsafe.Sizeof(*o))) }
+
+// kind says what an op does. "operand" below is m<<shift + imm, so that one kind
+// serves both a register and an immediate.
+type kind uint8
+
+const (
+	opGeneral kind = iota // call execute
+	opNothing
+
+	opConstant    // d = imm
+	opInsert      // d = d&mask | imm
+	opAddImm      // d = n + imm
+	opAdd         // d = n + operand
+	opSub         // d = n - operand
+	opAnd         // d = n & operand
+	opOr          // d = n | operand
+	opXor         // d = n ^ operand
+	opAddWord     // d = n + (m's low half, sign-extended, & imm)<<shift
+	opShiftRight  // d = n >> shift
+	opShiftSigned // d = n << imm >> shift
+	opMultiplyAdd // d = a + n*m
+	opSelect      // d = n if the condition holds, else m + imm
+	opSubFlags    // d = n - (m + imm), setting flags; shift is 32 for w registers
+	opAndFlags    // d = n & (m + imm), likewise
+
+	// These access n + imm.
+	opLoad64
+	opLoad32
+	opStore64
+	opStore32
+	opLoadFixed // n = imm, then d = the word at target: adrp and ldr
+
+	// These access n + operand, and set a to n + mask.
+	opLoadIndexed8
+	opLoadIndexed16
+	opLoadIndexed32
+	opLoadIndexed64
+	opLoadIndexed128
+	opStoreIndexed8
+	opStoreIndexed16
+	opStoreIndexed32
+	opStoreIndexed64
+	opStoreIndexed128
+
+	// These move d and m at n + imm, and set a to n + mask.
+	opLoadPair
+	opStorePair
+
+	// These leave the block if their condition holds.
+	opBranchIf
+	opBranchZero    // if n&mask is zero
+	opBranchNonzero // if it is not
+	opSubBranch     // opSubFlags, then opBranchIf
+
+	// The rest always leave.
+	opBranch         // d = imm, the return address; go to target
+	opBranchRegister // likewise, but go to n
+	opBranchStub     // likewise, but load x16 from target and go there
+	opTrap
+	opReturnToGo
+	opException
+	opUnknown
+)
+
+func (k kind) endsBlock() bool { return k >= opBranch }
+
+// condition has a bit for each of the 16 values of NZCV.
+type condition uint16
+
+// The flags in Status.NZCV.
+const (
+	flagV = 1 << iota
+	flagC
+	flagZ
+	flagN
+)
+
+// conditionOf decodes eq, ne, cs, cc, mi, pl, vs, vc, hi, ls, ge, lt, gt, le, al, nv.
+func conditionOf(code uint) condition {
+	const n, z, c, v, always condition = 0xff00, 0xf0f0, 0xcccc, 0xaaaa, 0xffff
+	holds := [8]condition{z, c, n, v, c &^ z, ^(n ^ v), ^(n ^ v) &^ z, always}[code>>1&7]
+	if code&1 != 0 && holds != always {
+		return ^holds
+	}
+	return holds
+}
+
+func (c *core) holds(when condition) bool { return uint32(when)>>(c.Status.NZCV&31)&1 != 0 }
