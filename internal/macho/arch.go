@@ -15,6 +15,7 @@ const (
 	cpuARM64   = cpuARM | cpu64
 	cpuARM6432 = cpuARM | 0x02000000
 	cpuPPC     = 18
+	cpuAny     = 0xffffffff
 
 	subtypeMask = 0x00ffffff
 )

@@ -66,8 +66,9 @@ func (f *File) LookupExport(name string) (e Export, found bool, err error) {
 	if !c.more() {
 		return e, false, nil
 	}
-	// Every edge uses up some of the name, so a cycle cannot trap the search.
-	for {
+	// An edge uses up some of the name, but for the empty one that Apple's linker
+	// may put before the payload of a name that prefixes another.
+	for range 2*len(name) + 2 {
 		node := c.pos
 		payload := c.payload()
 		if name == "" && len(payload) > 0 {
@@ -76,19 +77,19 @@ func (f *File) LookupExport(name string) (e Export, found bool, err error) {
 		}
 		child, matched := 0, 0
 		for n := c.byte(); n > 0 && matched == 0 && !c.failed; n-- {
-			var label []byte
-			if label, child = c.edge(); len(label) <= len(name) && string(label) == name[:len(label)] {
-				matched = len(label)
+			if label, to := c.edge(); len(label) <= len(name) && string(label) == name[:len(label)] {
+				child, matched = to, len(label)
 			}
 		}
 		if c.failed {
 			return e, false, f.errTrie(node)
 		}
-		if matched == 0 {
+		if child == 0 {
 			return e, false, nil
 		}
 		c.pos, name = child, name[matched:]
 	}
+	return e, false, errAt(f.linkedit.exports.off+uint64(c.pos), "export trie has a cycle")
 }
 
 func (f *File) errTrie(node int) error {
@@ -108,7 +109,7 @@ func (c *cursor) payload() []byte {
 func (c *cursor) edge() (label []byte, child int) {
 	label = c.cstring()
 	offset := c.uleb()
-	if len(label) == 0 || offset == 0 || offset >= length(c.data) {
+	if offset == 0 || offset >= length(c.data) {
 		c.fail()
 		return nil, 0
 	}

@@ -66,7 +66,7 @@ func describe(data []byte) (Slice, FileType, error) {
 		}
 		cpu, s.Subtype, typ = word(data[4:]), word(data[8:]), FileType(word(data[12:]))
 	case KindBitcode:
-		if len(data) >= 20 && u32(data, 0) == magicBitcodeWrapper {
+		if len(data) >= 20 && u32(data, 0) == magicBitcodeWrapper && u32(data, 16) != cpuAny {
 			cpu = u32(data, 16)
 			if cpu&^cpu64 == cpuI386 {
 				s.Subtype = X86_64.Subtype()
