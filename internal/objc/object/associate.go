@@ -1,0 +1,156 @@
+package object
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc/layout"
+)
+
+// Policy is an objc_AssociationPolicy.
+type Policy uint64
+
+// The bits of a policy.
+const (
+	// PolicyOwns is set for a value that is retained or copied.
+	PolicyOwns   Policy = 1 << 0
+	PolicyCopies Policy = 1 << 1
+	// An atomic policy has both of the getter's bits.
+	PolicyGetterRetains      Policy = 1 << 8
+	PolicyGetterAutoreleases Policy = 1 << 9
+	// PolicySystem marks a value that outlives objc_removeAssociatedObjects.
+	PolicySystem Policy = 1 << 16
+)
+
+type association struct {
+	key    mem.Addr
+	value  ID
+	policy Policy
+}
+
+// Associate is objc_setAssociatedObject. A nil value removes the key.
+func (m *Manager) Associate(t *cpu.Thread, obj ID, key mem.Addr, value ID, policy Policy) error {
+	if obj == 0 && value == 0 {
+		return nil
+	}
+	cls, err := m.realizedClassOf(t, obj)
+	if err != nil {
+		return err
+	}
+	if cls.Has(m.Mem, layout.RWNoAssociations) {
+		return m.Fatalf("objc_setAssociatedObject called on instance (%v) of class %s which does not allow associated objects", obj, m.ClassNameOf(obj))
+	}
+	switch policy & 0xff {
+	case PolicyOwns:
+		value, err = m.Retain(t, value)
+	case PolicyOwns | PolicyCopies:
+		value, err = m.Finish(t, value, MsgCopy)
+	}
+	if err != nil {
+		return err
+	}
+	var old association
+	var isFirst bool
+	err = m.locks.with(t, lockKey{obj, forAssociations}, func() error {
+		old, isFirst = m.swapAssociation(obj, association{key, value, policy})
+		return nil
+	})
+	if err == nil && isFirst && m.IsCounted(obj) {
+		m.setIsaBit(obj, layout.IsaHasAssociations)
+		if !isNonPointer(m.isaOf(obj)) && !m.hasDefaultRR(obj) {
+			err = m.sendIfImplemented(t, obj, msgNoteAssociatedObjects)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return m.releaseAssociation(t, old)
+}
+
+func (m *Manager) swapAssociation(obj ID, next association) (old association, isFirst bool) {
+	side := m.sideOf(obj)
+	side.mu.Lock()
+	defer side.mu.Unlock()
+	if next.value == 0 {
+		if entry := side.find(obj); entry != nil {
+			old = entry.associations[next.key]
+			delete(entry.associations, next.key)
+		}
+		return old, false
+	}
+	entry := side.ensure(obj)
+	if entry.associations == nil {
+		entry.associations = map[mem.Addr]association{}
+	}
+	old, isFirst = entry.associations[next.key], len(entry.associations) == 0
+	entry.associations[next.key] = next
+	return old, isFirst
+}
+
+func (m *Manager) releaseAssociation(t *cpu.Thread, a association) error {
+	if a.policy&PolicyOwns == 0 {
+		return nil
+	}
+	return m.Release(t, a.value)
+}
+
+func (m *Manager) findAssociation(obj ID, key mem.Addr) (found association) {
+	side := m.sideOf(obj)
+	side.mu.Lock()
+	if entry := side.find(obj); entry != nil {
+		found = entry.associations[key]
+	}
+	side.mu.Unlock()
+	return found
+}
+
+// Associated is objc_getAssociatedObject, less its last step: if owned, the
+// caller must autorelease the value.
+func (m *Manager) Associated(t *cpu.Thread, obj ID, key mem.Addr) (value ID, owned bool, err error) {
+	found := m.findAssociation(obj, key)
+	if found.policy&PolicyGetterRetains != 0 {
+		// No setter may release the value between our finding and retaining it.
+		err = m.locks.with(t, lockKey{obj, forAssociations}, func() (err error) {
+			if found = m.findAssociation(obj, key); found.policy&PolicyGetterRetains != 0 {
+				_, err = m.Retain(t, found.value)
+			}
+			return err
+		})
+	}
+	return found.value, found.policy&PolicyGetterAutoreleases != 0, err
+}
+
+// RemoveAssociations detaches an object's or a class's values, then releases them
+// in no promised order. The system's go last, and only when the object is dying.
+func (m *Manager) RemoveAssociations(t *cpu.Thread, obj ID, dying bool) error {
+	var removed []association
+	err := m.locks.with(t, lockKey{obj, forAssociations}, func() error {
+		removed = m.detachAssociations(obj, dying)
+		return nil
+	})
+	// The order of a Go map would make a report differ from run to run.
+	slices.SortFunc(removed, func(a, b association) int {
+		return cmp.Or(cmp.Compare(a.policy&PolicySystem, b.policy&PolicySystem), cmp.Compare(a.key, b.key))
+	})
+	for i := 0; i < len(removed) && err == nil; i++ {
+		err = m.releaseAssociation(t, removed[i])
+	}
+	return err
+}
+
+func (m *Manager) detachAssociations(obj ID, dying bool) (removed []association) {
+	side := m.sideOf(obj)
+	side.mu.Lock()
+	defer side.mu.Unlock()
+	if entry := side.find(obj); entry != nil {
+		for key, a := range entry.associations {
+			if dying || a.policy&PolicySystem == 0 {
+				removed = append(removed, a)
+				delete(entry.associations, key)
+			}
+		}
+	}
+	return removed
+}

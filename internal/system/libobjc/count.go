@@ -1,0 +1,115 @@
+package libobjc
+
+import (
+	"strconv"
+
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc/object"
+	"github.com/premain-go/premain/internal/system/builtin"
+)
+
+// countFuncs are the calls that ARC emits for strong references.
+func (l *Library) countFuncs() builtin.Funcs {
+	first := l.rt.Machine.ABI.Args[0]
+	funcs := builtin.Funcs{
+		"objc_retain":             l.retainIn(first),
+		"objc_release":            l.releaseIn(first),
+		"objc_autorelease":        func(t *cpu.Thread) error { return l.autorelease(t, t.Ptr(0)) },
+		"objc_retainAutorelease":  l.retainAutorelease,
+		"objc_retain_autorelease": l.retainAutorelease,
+		"objc_retainBlock":        l.copyBlock,
+		"objc_storeStrong": func(t *cpu.Thread) error {
+			old, err := l.objects.BeginStoreStrong(t, t.Ptr(0), t.Ptr(1))
+			return l.objects.Tail(t, old, l.objects.BeginRelease(old), err)
+		},
+		"objc_isUniquelyReferenced": answering(func(t *cpu.Thread) (bool, error) { return l.objects.IsUniquelyReferenced(t, t.Ptr(0)) }),
+
+		"objc_autoreleaseReturnValue":        func(t *cpu.Thread) error { return l.objects.ReturnAutoreleased(t, t.Ptr(0)) },
+		"objc_retainAutoreleaseReturnValue":  func(t *cpu.Thread) error { return l.objects.ReturnBorrowed(t, t.Ptr(0)) },
+		"objc_retainAutoreleasedReturnValue": func(t *cpu.Thread) error { return l.claim(t, true) },
+		"objc_claimAutoreleasedReturnValue":  func(t *cpu.Thread) error { return l.claim(t, false) },
+		"objc_unsafeClaimAutoreleasedReturnValue": func(t *cpu.Thread) error {
+			owned, err := l.objects.Claim(t, true)
+			if owned {
+				err = l.objects.Release(t, t.Ptr(0))
+			}
+			return l.objects.Tail(t, t.Ptr(0), object.Done, err)
+		},
+	}
+	if l.rt.Machine.ABI.Arch == cpu.ARM64 {
+		// These save the caller a move. x16 to x18 belong to the linker and the system.
+		for register := range uint8(cpu.FP) {
+			if register < 16 || register > 18 {
+				number := strconv.Itoa(int(register))
+				funcs["objc_retain_x"+number], funcs["objc_release_x"+number] = l.retainIn(register), l.releaseIn(register)
+			}
+		}
+	}
+	return funcs
+}
+
+func (l *Library) retainIn(register uint8) cpu.Func {
+	return func(t *cpu.Thread) error {
+		obj := mem.Addr(t.X[register&31])
+		return l.objects.Tail(t, obj, l.objects.BeginRetain(obj), nil)
+	}
+}
+
+func (l *Library) releaseIn(register uint8) cpu.Func {
+	return func(t *cpu.Thread) error {
+		obj := mem.Addr(t.X[register&31])
+		return l.objects.Tail(t, obj, l.objects.BeginRelease(obj), nil)
+	}
+}
+
+func (l *Library) autorelease(t *cpu.Thread, obj object.ID) error {
+	rest, err := l.objects.BeginAutorelease(t, obj)
+	return l.objects.Tail(t, obj, rest, err)
+}
+
+func (l *Library) retainAutorelease(t *cpu.Thread) error {
+	obj, err := l.objects.Retain(t, t.Ptr(0))
+	if err != nil {
+		return err
+	}
+	return l.autorelease(t, obj)
+}
+
+// claim ends with a reference to the returned object: the callee's, or a new one.
+func (l *Library) claim(t *cpu.Thread, marked bool) error {
+	obj := t.Ptr(0)
+	if owned, err := l.objects.Claim(t, marked); owned || err != nil {
+		return l.objects.Tail(t, obj, object.Done, err)
+	}
+	return l.objects.Tail(t, obj, l.objects.BeginRetain(obj), nil)
+}
+
+func (l *Library) poolFuncs() builtin.Funcs {
+	push := returning(l.objects.PushPool)
+	pop := func(t *cpu.Thread) error { return l.objects.PopPool(t, t.Ptr(0)) }
+	return builtin.Funcs{
+		"objc_autoreleasePoolPush":   push,
+		"_objc_autoreleasePoolPush":  push,
+		"objc_autoreleasePoolPop":    pop,
+		"_objc_autoreleasePoolPop":   pop,
+		"_objc_autoreleasePoolPrint": l.objects.PrintPools,
+	}
+}
+
+func (l *Library) weakFuncs() builtin.Funcs {
+	store := func(how object.WeakStore) cpu.Func {
+		return returning(func(t *cpu.Thread) (object.ID, error) { return l.objects.StoreWeak(t, t.Ptr(0), t.Ptr(1), how) })
+	}
+	return builtin.Funcs{
+		"objc_storeWeak":        store(0),
+		"objc_storeWeakOrNil":   store(object.WeakOrNil),
+		"objc_initWeak":         store(object.WeakInit),
+		"objc_initWeakOrNil":    store(object.WeakInit | object.WeakOrNil),
+		"objc_destroyWeak":      func(t *cpu.Thread) error { return l.objects.DestroyWeak(t.Ptr(0)) },
+		"objc_copyWeak":         func(t *cpu.Thread) error { return l.objects.CopyWeak(t, t.Ptr(0), t.Ptr(1)) },
+		"objc_moveWeak":         func(t *cpu.Thread) error { return l.objects.MoveWeak(t.Ptr(0), t.Ptr(1)) },
+		"objc_loadWeak":         returning(func(t *cpu.Thread) (object.ID, error) { return l.objects.LoadWeak(t, t.Ptr(0)) }),
+		"objc_loadWeakRetained": returning(func(t *cpu.Thread) (object.ID, error) { return l.objects.LoadWeakRetained(t, t.Ptr(0)) }),
+	}
+}
