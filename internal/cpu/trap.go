@@ -28,7 +28,17 @@ const (
 	// TrapSize is the distance between traps.
 	TrapSize = 16
 	maxTraps = 1 << 21
+	// fastPathAlignment is the size of a cache line.
+	fastPathAlignment = 64
 )
+
+// FastPaths is an Engine that gives some built-ins code of their own, which
+// handles the common case and traps only for the rest.
+type FastPaths interface {
+	// TrapCodeSize is how many bytes WriteTrap will fill: a multiple of TrapSize,
+	// and at most mem.Alignment.
+	TrapCodeSize(library, name string) uint64
+}
 
 var errTooManyTraps = errors.New("too many built-in functions and block methods")
 
@@ -47,20 +57,27 @@ func (m *Machine) NewTrap(library, name string, f Func) *Trap {
 	if p := m.traps.all.Load(); p != nil {
 		all = *p
 	}
-	if len(all) == maxTraps {
+	size := uint64(TrapSize)
+	if engine, ok := m.Engine.(FastPaths); ok {
+		size = engine.TrapCodeSize(library, name)
+	}
+	if size > TrapSize {
+		all = append(all, make([]*Trap, -len(all)&(fastPathAlignment/TrapSize-1))...)
+	}
+	if uint64(len(all))+size/TrapSize > maxTraps {
 		panic(&mem.Fault{Cause: errTooManyTraps})
 	}
 	trap := &Trap{Addr: m.traps.base + mem.Addr(len(all))*TrapSize, Library: library, Name: name, Func: f}
-	if trap.Addr%mem.Alignment == 0 {
+	if page := mem.RoundUp(trap.Addr, mem.Alignment); page < trap.Addr+mem.Addr(size) {
 		// Writable, because traps are added while others on the page run.
-		if err := m.Mem.Map(trap.Addr, mem.Alignment, mem.ReadWrite|mem.Exec); err != nil {
+		if err := m.Mem.Map(page, mem.Alignment, mem.ReadWrite|mem.Exec); err != nil {
 			panic(&mem.Fault{Cause: err})
 		}
 	}
 	if m.Engine != nil {
-		m.Engine.WriteTrap(m.Mem.Writable(trap.Addr, TrapSize), trap)
+		m.Engine.WriteTrap(m.Mem.Writable(trap.Addr, size), trap)
 	}
-	all = append(all, trap)
+	all = append(append(all, trap), make([]*Trap, size/TrapSize-1)...)
 	m.traps.all.Store(&all)
 	return trap
 }
@@ -98,8 +115,8 @@ type Transfer interface {
 // where guest code goes on.
 func (t *Thread) Enter(trap *Trap) error {
 	if err := trap.Func(t); err != nil {
-		var transfer Transfer
-		if !errors.As(err, &transfer) {
+		transfer, ok := errors.AsType[Transfer](err)
+		if !ok {
 			return err
 		}
 		if err := transfer.Continue(t); err != nil {
