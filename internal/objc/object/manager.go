@@ -34,11 +34,11 @@ type Manager struct {
 	// The handlers are guest or built-in functions. Without one, each case is fatal.
 	BadAllocHandler, MutationHandler, ForwardHandler, ForwardStretHandler objc.Hook
 
-	selectors      [messageCount]atomic.Uint64
-	reportedBadPop atomic.Bool
-	trampolines    trampolineTable
-	side           [stripeCount]sideTable
-	locks          lockTable
+	selectors                        [messageCount]atomic.Uint64
+	reportedBadPop, reportedDeepPool atomic.Bool
+	trampolines                      trampolineTable
+	side                             [stripeCount]sideTable
+	locks                            lockTable
 }
 
 // New adds instances to a runtime. It leaves guest memory alone. A thread's pools

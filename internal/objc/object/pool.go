@@ -62,7 +62,10 @@ func hasNoPool(t *cpu.Thread) bool {
 }
 
 // nextPage begins the page that follows top, and gives its first entry.
-func nextPage(t *cpu.Thread, top mem.Addr) mem.Addr {
+func (m *Manager) nextPage(t *cpu.Thread, top mem.Addr) mem.Addr {
+	if m.Options.On(objc.DebugPoolDepth) {
+		m.notePoolDepth(t)
+	}
 	var page mem.Addr
 	if top != 0 {
 		page = t.Mem.Ptr(pageBelow(top) + pageSpare)
@@ -84,9 +87,9 @@ func leavePage(t *cpu.Thread, page mem.Addr) {
 	setPoolTop(t, parentTop)
 }
 
-func addEntry(t *cpu.Thread, top, entry mem.Addr) (at mem.Addr) {
+func (m *Manager) addEntry(t *cpu.Thread, top, entry mem.Addr) (at mem.Addr) {
 	if top%PoolPageSize == 0 {
-		top = nextPage(t, top)
+		top = m.nextPage(t, top)
 	}
 	t.Mem.SetPtr(top, entry)
 	setPoolTop(t, top+8)
@@ -100,9 +103,9 @@ func (m *Manager) PushPool(t *cpu.Thread) (token mem.Addr, err error) {
 	}
 	top := poolTop(t)
 	if m.Options.On(objc.DebugPoolAllocation) && !isAtPageStart(top) {
-		top = nextPage(t, top)
+		top = m.nextPage(t, top)
 	}
-	return addEntry(t, top, PoolBoundary), nil
+	return m.addEntry(t, top, PoolBoundary), nil
 }
 
 func (m *Manager) addToPool(t *cpu.Thread, obj ID) {
@@ -112,7 +115,7 @@ func (m *Manager) addToPool(t *cpu.Thread, obj ID) {
 		return
 	}
 	if top := poolTop(t); !m.coalesce(top, obj) {
-		addEntry(t, top, obj)
+		m.addEntry(t, top, obj)
 	}
 }
 

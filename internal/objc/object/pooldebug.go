@@ -68,6 +68,14 @@ func (m *Manager) noteHighWater(t *cpu.Thread) {
 	}
 }
 
+// notePoolDepth is called before a page is added. A device sends this line to
+// the system's log, so it is printed only if the option is set.
+func (m *Manager) notePoolDepth(t *cpu.Thread) {
+	if pages, _ := poolPages(t); len(pages) == m.Options.PoolDepth && !m.reportedDeepPool.Swap(true) {
+		m.Logf("Large Autorelease Pool")
+	}
+}
+
 func (m *Manager) reportBadPop(token mem.Addr) error {
 	if !m.reportedBadPop.Swap(true) {
 		m.Logf("Invalid or prematurely-freed autorelease pool %v. Set a breakpoint on objc_autoreleasePoolInvalid to debug.", token)

@@ -22,6 +22,17 @@ type weakSlots struct {
 
 func (w *weakSlots) isEmpty() bool { return w.first == 0 && len(w.more) == 0 }
 
+func (w *weakSlots) all(yield func(mem.Addr) bool) {
+	if w.first != 0 && !yield(w.first) {
+		return
+	}
+	for slot := range w.more {
+		if !yield(slot) {
+			return
+		}
+	}
+}
+
 func (w *weakSlots) add(slot mem.Addr) {
 	switch {
 	case w.first == 0:
@@ -69,6 +80,9 @@ func (m *Manager) StoreWeak(t *cpu.Thread, slot mem.Addr, obj ID, how WeakStore)
 	for !result.done {
 		result = m.swapWeak(slot, obj, allowed, custom)
 	}
+	if m.Options.On(objc.DebugScanWeakTables) {
+		m.scanWeakTable(m.sideOf(obj))
+	}
 	if result.unknownSlot {
 		if err := m.reportUnknownSlot(slot); err != nil {
 			return 0, err
@@ -82,6 +96,20 @@ func (m *Manager) StoreWeak(t *cpu.Thread, slot mem.Addr, obj ID, how WeakStore)
 		err = m.sendIfImplemented(t, obj, msgSetWeaklyReferenced)
 	}
 	return result.stored, err
+}
+
+// scanWeakTable finds overwritten variables while their objects still live. A
+// device scans from a thread of its own; here each store scans the table that it used.
+func (m *Manager) scanWeakTable(side *sideTable) {
+	side.mu.Lock()
+	defer side.mu.Unlock()
+	for obj, entry := range side.entries {
+		for slot := range entry.weak.all {
+			if held := m.Mem.Ptr(slot); held != obj && held != 0 {
+				m.Logf("Weak reference at %v contains %v, should contain %v", slot, held, obj)
+			}
+		}
+	}
 }
 
 // askAllowsWeak lets an object that counts its own references refuse.
@@ -286,18 +314,12 @@ func (m *Manager) clearEntry(t *cpu.Thread, obj ID) (strays []mem.Addr, err erro
 	if entry == nil {
 		return nil, nil
 	}
-	clearSlot := func(slot mem.Addr) {
+	for slot := range entry.weak.all {
 		if held := m.Mem.Ptr(slot); held == obj {
 			m.Mem.SetPtr(slot, 0)
 		} else if held != 0 {
 			strays = append(strays, slot)
 		}
-	}
-	if entry.weak.first != 0 {
-		clearSlot(entry.weak.first)
-	}
-	for slot := range entry.weak.more {
-		clearSlot(slot)
 	}
 	slices.Sort(strays)
 	for entry.borrowers > 0 && err == nil {
