@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	maxWorkers = 64
+	maxWorkers = 256
 	// idleLife is how long a worker waits for work before its thread ends.
 	idleLife = 5 * time.Second
 )
