@@ -28,3 +28,11 @@ type Initializer struct {
 // process decides what that means: list it, run it, or run it in the sandbox.
 // An error ends the launch or the dlopen.
 type InitializerRunner func(t *cpu.Thread, init Initializer, args ...uint64) error
+
+// Owner is a +load method's "Class" or "Class(Category)".
+func (i Initializer) Owner() string {
+	if i.Category == "" {
+		return i.Class
+	}
+	return i.Class + "(" + i.Category + ")"
+}

@@ -1,0 +1,43 @@
+package process
+
+import (
+	"errors"
+
+	"github.com/premain-go/premain/internal/bundle"
+	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/libsystem"
+)
+
+// libraries are the built-in libraries that the process itself calls.
+type libraries struct {
+	libc *libsystem.Library
+}
+
+// addLibraries makes the built-in libraries, and tells each what it needs of the others.
+func (p *Process) addLibraries() {
+	host := libsystem.NewSandbox(&p.Events.System)
+	env := []string(nil)
+	if p.Mode == Run {
+		host, env = libsystem.NewRealHost(p.Stdin, p.Stdout, p.Stderr), p.Env
+	}
+	p.libc = libsystem.New(p.Machine, libsystem.Config{
+		Host: host, Events: &p.Events.System, Args: p.Args, Env: env,
+		Platform: uint32(p.Plan.Platform), OSVersion: uint32(p.OSVersion),
+	})
+	p.System.Add(p.libc.Builtin())
+}
+
+// Builtins lists what the built-in libraries export on either CPU, for the SDK.
+// The functions in the tables cannot be called.
+func Builtins() (libraries []builtin.Library, err error) {
+	for _, arch := range [...]macho.Arch{macho.ARM64, macho.X86_64} {
+		p, failed := New(Config{Plan: &bundle.Plan{Target: bundle.Target{Arch: arch, Platform: macho.MacOS}}})
+		if failed != nil {
+			return nil, failed
+		}
+		libraries = append(libraries, p.System.Libraries()...)
+		err = errors.Join(err, p.Close())
+	}
+	return libraries, err
+}

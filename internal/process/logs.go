@@ -1,0 +1,32 @@
+package process
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc/debuglog"
+	"github.com/premain-go/premain/internal/plaintext"
+)
+
+// observeForLogs prints what the environment asks for, as a Mac would.
+func (p *Process) observeForLogs() {
+	printLine := func(text string) { p.logf("objc[%d]: %s\n", os.Getpid(), text) }
+	if p.Mode == Run {
+		p.Events.Runtime.Log.Observe(printLine)
+	}
+	debuglog.Observe(&p.Events, &p.Runtime.Options, printLine, func(a mem.Addr) string {
+		if image := p.Loader.ImageAt(a); image != nil {
+			return image.RealPath
+		}
+		return "??"
+	})
+}
+
+// logf writes to standard error. The guest's own stderr is not buffered, so the two keep their order.
+func (p *Process) logf(format string, args ...any) {
+	if p.Stderr != nil {
+		_, _ = io.WriteString(p.Stderr, plaintext.Lines(fmt.Sprintf(format, args...)))
+	}
+}
