@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/premain-go/premain/internal/process"
 	"github.com/premain-go/premain/internal/sdk"
 )
 
@@ -44,7 +45,13 @@ clang and ld64.lld must be on PATH; PREMAIN_CLANG names another clang.`,
 }
 
 // NewCompiler makes the compiler of premain cc, whose SDK offers the built-in libraries.
-func NewCompiler() (*sdk.Compiler, error) { return sdk.NewCompiler(nil) }
+func NewCompiler() (*sdk.Compiler, error) {
+	libraries, err := process.Builtins()
+	if err != nil {
+		return nil, err
+	}
+	return sdk.NewCompiler(libraries)
+}
 
 // clangStatus passes on the status of a clang that has reported its own errors.
 func clangStatus(err error) error {

@@ -88,6 +88,8 @@ type Builtin struct {
 	Sections []Section
 	// Ranges are the addresses that belong to the library, other than its traps.
 	Ranges []mem.Range
+	// OnDemand keeps the library out of the load list until something needs it.
+	OnDemand bool
 	// Init, if set, runs after the library's +load methods.
 	Init cpu.Func
 }

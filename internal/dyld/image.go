@@ -124,6 +124,19 @@ func (image *Image) DataSection(name string) mem.Range {
 	return mem.Range{}
 }
 
+// DataRanges are the addresses at which the image may hold a class.
+func (image *Image) DataRanges() (ranges []mem.Range) {
+	if image.IsBuiltin() {
+		return image.ranges
+	}
+	for _, segment := range image.Segments {
+		if isDataSegment(segment.Name) {
+			ranges = append(ranges, segment.Range)
+		}
+	}
+	return ranges
+}
+
 func isDataSegment(name string) bool {
 	return strings.HasPrefix(name, "__DATA") || strings.HasPrefix(name, "__AUTH")
 }

@@ -110,4 +110,3 @@ func (p *Process) callerOf(crash *cpu.Crash) string {
 	}
 	return ""
 }
-

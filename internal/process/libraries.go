@@ -5,13 +5,19 @@ import (
 
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/libobjc"
 	"github.com/premain-go/premain/internal/system/libsystem"
+	"github.com/premain-go/premain/internal/system/libthread"
 )
 
 // libraries are the built-in libraries that the process itself calls.
 type libraries struct {
-	libc *libsystem.Library
+	libc    *libsystem.Library
+	threads *libthread.Library
+	objects *object.Manager
+	libobjc *libobjc.Library
 }
 
 // addLibraries makes the built-in libraries, and tells each what it needs of the others.
@@ -25,7 +31,11 @@ func (p *Process) addLibraries() {
 		Host: host, Events: &p.Events.System, Args: p.Args, Env: env,
 		Platform: uint32(p.Plan.Platform), OSVersion: uint32(p.OSVersion),
 	})
-	p.System.Add(p.libc.Builtin())
+	p.threads = libthread.New(p.Machine, libthread.Config{Symbol: p.System.Symbol})
+	// Pools drain after the destructors of thread keys, so objects come later.
+	p.objects = object.New(p.Runtime)
+	p.libobjc = libobjc.New(p.objects)
+	p.System.Add(p.libc.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin())
 }
 
 // Builtins lists what the built-in libraries export on either CPU, for the SDK.

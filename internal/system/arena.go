@@ -91,4 +91,3 @@ func (a *arena) propertyList(properties []builtin.Property) mem.Addr {
 	}
 	return list
 }
-
