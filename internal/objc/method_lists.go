@@ -142,11 +142,31 @@ func (rt *Runtime) findMethod(cls layout.Class, sel layout.Sel) (layout.Method, 
 }
 
 // OwnIMP is a realized class's own implementation of a selector, or 0. No
-// superclass is searched, no resolver asked and nothing initialized.
+// superclass is searched, no resolver asked and nothing initialized. The answer
+// goes in the class's cache, so this suits only .cxx_construct and .cxx_destruct,
+// which are never sent (lookupMethodInClassAndLoadCache).
 func (rt *Runtime) OwnIMP(cls layout.Class, sel layout.Sel) mem.Addr {
+	imp := rt.Target.Cache.Find(rt.Mem, cls, sel)
+	if imp == 0 {
+		imp = rt.cacheOwnIMP(cls, sel)
+	}
+	if imp == rt.Forwarder {
+		return 0
+	}
+	return imp
+}
+
+func (rt *Runtime) cacheOwnIMP(cls layout.Class, sel layout.Sel) mem.Addr {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
-	return rt.imp(rt.ownMethod(cls, sel))
+	imp := rt.imp(rt.ownMethod(cls, sel))
+	if imp == 0 {
+		imp = rt.Forwarder
+	}
+	if cls.IsInitialized(rt.Mem) {
+		rt.Target.Cache.Insert(rt.Mem, cls, sel, imp)
+	}
+	return imp
 }
 
 func (rt *Runtime) imp(method layout.Method) mem.Addr {

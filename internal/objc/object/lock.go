@@ -71,7 +71,10 @@ func (l *lockTable) lock(t *cpu.Thread, key lockKey) (err error) {
 	for err == nil && !s.take(t, key) {
 		_, err = s.released.Wait(t, &s.mu, time.Time{})
 	}
+	searched := len(s.held)
 	s.mu.Unlock()
+	// A guest that hoards locks pays for the long search from its budget.
+	t.Fuel -= int64(searched / 8)
 	return err
 }
 
