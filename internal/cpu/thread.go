@@ -37,7 +37,7 @@ type Thread struct {
 	ID    uint64
 	Stack mem.Range
 	// TSD is the thread's specific data, to which TPIDRRO_EL0 or %gs points.
-	// As on Darwin, its address also serves as the pthread_t.
+	// As on Darwin, its first word is the pthread_t, once the thread has one.
 	TSD mem.Addr
 	// budget is the count of Instructions at which the thread fails with ErrBudget.
 	budget  uint64

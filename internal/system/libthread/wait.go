@@ -15,12 +15,18 @@ func (l *Library) wait(t *cpu.Thread, cond *cpu.Cond, deadline time.Time) (signa
 	if l.expired(deadline) {
 		return false, nil
 	}
-	// The main thread may be waiting for held work. Which is not known, so the
-	// newest is started first, and more only while the wait goes on.
+	// The main thread may be waiting for held work. Which is not known, so each
+	// time that what runs already fails to end the wait, the newest is started.
 	for isMain(t) && len(l.held) > 0 && !l.expired(deadline) {
-		l.release(len(l.held) - 1)
-		if signalled, err := cond.Wait(t, &l.mu, earlier(deadline, l.now().Add(patience))); signalled || err != nil {
+		now, pause := l.now(), patience
+		if !deadline.IsZero() {
+			pause = min(pause, deadline.Sub(now)/2)
+		}
+		if signalled, err := cond.Wait(t, &l.mu, now.Add(pause)); signalled || err != nil {
 			return signalled, err
+		}
+		if len(l.held) > 0 {
+			l.release(len(l.held) - 1)
 		}
 	}
 	return cond.Wait(t, &l.mu, deadline)
@@ -73,11 +79,4 @@ func (l *Library) now() time.Time { return l.machine.Sched.Now() }
 
 func (l *Library) expired(deadline time.Time) bool {
 	return !deadline.IsZero() && !l.now().Before(deadline)
-}
-
-func earlier(deadline, other time.Time) time.Time {
-	if deadline.IsZero() || other.Before(deadline) {
-		return other
-	}
-	return deadline
 }
