@@ -8,7 +8,8 @@ type instruction struct {
 	// execute runs any form of the instruction.
 	execute func(*core, word)
 	// plan makes the op into one that the loop runs itself, for the forms that
-	// are worth it. A row with neither function marks reserved encodings.
+	// are worth it, or rejects a reserved form. A row with neither function
+	// marks encodings that are all reserved.
 	plan func(*op, word)
 }
 
@@ -18,11 +19,11 @@ type matcher struct {
 	*instruction
 }
 
-func compile(table []instruction) []matcher {
-	matchers := make([]matcher, len(table))
-	for i := range table {
+func compile(rows []instruction) []matcher {
+	matchers := make([]matcher, len(rows))
+	for i := range rows {
 		var mask, value word
-		for _, letter := range []byte(table[i].pattern) {
+		for _, letter := range []byte(rows[i].pattern) {
 			switch letter {
 			case ' ':
 			case '0', '1':
@@ -31,76 +32,84 @@ func compile(table []instruction) []matcher {
 				mask, value = mask<<1, value<<1
 			}
 		}
-		matchers[i] = matcher{mask, value, &table[i]}
+		matchers[i] = matcher{mask, value, &rows[i]}
 	}
 	return matchers
 }
 
-// group is one of the top-level divisions of the instruction set.
-type group uint8
+// A table is a part of the instruction set.
+type table uint8
 
 const (
-	immediateGroup group = iota
-	registerGroup
-	branchGroup
-	memoryGroup
-	floatGroup
-	vectorGroup
-	groupCount
+	immediateTable table = iota
+	registerTable
+	branchTable
+	systemTable
+	loadStoreTable
+	atomicTable
+	structureTable
+	floatTable
+	vectorMoveTable
+	vectorIntegerTable
+	vectorFloatTable
+	cryptoTable
+	tableCount
 )
 
-func groupOf(w word) group {
-	switch selector := w.field(28, 25); {
-	case selector&0b1110 == 0b1000:
-		return immediateGroup
-	case selector&0b0111 == 0b0101:
-		return registerGroup
-	case selector&0b0101 == 0b0100:
-		return memoryGroup
-	case selector == 0b1111 && !w.bit(30):
-		return floatGroup
-	case selector&0b0111 == 0b0111:
-		return vectorGroup
-	}
-	return branchGroup
+func (t table) instructions() []instruction {
+	return [tableCount]func() []instruction{
+		immediateInstructions, registerInstructions, branchInstructions, systemInstructions,
+		loadStoreInstructions, atomicInstructions, structureInstructions, floatInstructions,
+		vectorMoveInstructions, vectorIntegerInstructions, vectorFloatInstructions, cryptoInstructions,
+	}[t]()
 }
 
-func (g group) table() []instruction {
-	switch g {
-	case immediateGroup:
-		return immediateInstructions()
-	case registerGroup:
-		return registerInstructions()
-	case branchGroup:
-		return append(branchInstructions(), systemInstructions()...)
-	case memoryGroup:
-		return append(loadStoreInstructions(), atomicInstructions()...)
-	case floatGroup:
-		return floatInstructions()
+// tablesFor gives the tables that may hold a word, by the architecture's
+// top-level division.
+func tablesFor(w word) (first, last table) {
+	switch selector := w.field(28, 25); {
+	case selector&0b1110 == 0b1000:
+		return immediateTable, immediateTable
+	case selector&0b0111 == 0b0101:
+		return registerTable, registerTable
+	case selector&0b0101 == 0b0100:
+		return loadStoreTable, structureTable
+	case selector == 0b1111 && !w.bit(30):
+		return floatTable, floatTable
+	case selector&0b0111 == 0b0111:
+		return vectorMoveTable, cryptoTable
+	}
+	return branchTable, systemTable
+}
+
+// decoder compiles each table when it first has to look there.
+type decoder struct{ tables [tableCount][]matcher }
+
+func (d *decoder) find(w word) *instruction {
+	for t, last := tablesFor(w); t <= last; t++ {
+		if d.tables[t] == nil {
+			d.tables[t] = compile(t.instructions())
+		}
+		for _, m := range d.tables[t] {
+			if w&m.mask == m.value {
+				return m.instruction
+			}
+		}
 	}
 	return nil
 }
 
-// decoder compiles each group's table when it first meets the group.
-type decoder struct{ groups [groupCount][]matcher }
-
 // decode fills in an op whose pc is set.
 func (d *decoder) decode(o *op, w word) {
 	o.kind, o.word = opUnknown, w
-	g := groupOf(w)
-	if d.groups[g] == nil {
-		d.groups[g] = compile(g.table())
-	}
-	for _, m := range d.groups[g] {
-		if w&m.mask != m.value {
-			continue
-		}
-		if m.execute != nil {
-			o.kind, o.execute = opGeneral, m.execute
-		}
-		if m.plan != nil {
-			m.plan(o, w)
-		}
+	found := d.find(w)
+	if found == nil {
 		return
+	}
+	if found.execute != nil {
+		o.kind, o.execute = opGeneral, found.execute
+	}
+	if found.plan != nil {
+		found.plan(o, w)
 	}
 }
