@@ -174,8 +174,7 @@ func describe(words []word) string {
 func (b *batch) instance(m matcher, accept func(word) bool) (word, bool) {
 	for range 200 {
 		w := m.value | word(b.random.Uint32())&^m.mask
-		var o op
-		if b.engine.decoder.decode(&o, w); o.kind != opUnknown && b.engine.decoder.find(w).pattern == m.pattern && accept(w) {
+		if b.engine.decoder.knows(w) && b.engine.decoder.find(w).pattern == m.pattern && accept(w) {
 			return w, true
 		}
 	}
@@ -198,6 +197,10 @@ func (b *batch) compare(oracle string) {
 	}
 	reported := map[string]bool{}
 	for i, words := range b.words {
+		if w := words[0]; w&0xfff0fc00 == 0x5f10fc00 {
+			// qemu 7 extends the sign of "fcvtzs h, h, #n" to 32 bits. The manual clears them.
+			want[i].V[w.d()][0] &= ones(16)
+		}
 		if b.after[i] == want[i] {
 			continue
 		}
