@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/premain-go/premain"
+	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/objc"
+)
+
+// pathsHelp is for the long help of each command that takes a PATH.
+const pathsHelp = `PATH is a Mach-O file (thin or fat), .app, .appex, .framework, .xcframework,
+.xcarchive, .bundle, .ipa, .zip, .a or .o. Several make one process: libraries are
+opened after the executable has launched, or linked into an empty app if there is none.`
+
+// inputFlags are those of every command that loads binaries.
+type inputFlags struct {
+	chosen premain.Options
+	env    []string
+}
+
+// register adds the flags that choose what is loaded, and on what device.
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.chosen.Arch, "arch", "", "take the slice for this `CPU`: arm64, arm64e or x86_64")
+	flags.StringVar(&f.chosen.Platform, "platform", "", "take the slice for this `OS`: ios, ios-simulator, macos, ...")
+	flags.StringVar(&f.chosen.OSVersion, "os-version", "", "the device's OS `VERSION` (default the newest)")
+	flags.StringVar(&f.chosen.Sysroot, "sysroot", "", "an SDK, or a `DIR` of real libraries, that says which system symbols exist")
+	completeFlag(cmd, "arch", "arm64", "arm64e", "x86_64")
+	completeFlagWith(cmd, "platform", platformNames)
+	completeFlag(cmd, "os-version")
+	_ = cmd.MarkFlagDirname("sysroot")
+}
+
+// registerExecution adds the flags of commands that run initializers.
+func (f *inputFlags) registerExecution(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&f.chosen.NoExec, "no-exec", false, "list +load methods and C initializers without running them")
+	flags.StringArrayVarP(&f.env, "env", "e", nil, "set an OBJC_ or DYLD_ variable for the launch, as `NAME=VALUE` (repeatable)")
+	completeFlagWith(cmd, "env", runtimeVariables)
+}
+
+// options are the flags, with the variables of the environment that ask for logs.
+func (f *inputFlags) options(cmd *cobra.Command) (premain.Options, error) {
+	options := f.chosen
+	options.Log = cmd.ErrOrStderr()
+	for _, variable := range os.Environ() {
+		// The host's DYLD_ paths are for the host's programs, and must not change a verdict.
+		name, _, _ := strings.Cut(variable, "=")
+		overridden := slices.ContainsFunc(f.env, func(set string) bool { return strings.HasPrefix(set, name+"=") })
+		if !overridden && (strings.HasPrefix(name, "OBJC_") || strings.HasPrefix(name, "DYLD_PRINT_")) {
+			options.Env = append(options.Env, variable)
+		}
+	}
+	for _, variable := range f.env {
+		if !strings.Contains(variable, "=") {
+			return options, fmt.Errorf("--env %s: write it as NAME=VALUE, such as %[1]s=YES", variable)
+		}
+	}
+	options.Env = append(options.Env, f.env...)
+	return options, nil
+}
+
+// launch is premain.Launch with the flags.
+func (f *inputFlags) launch(cmd *cobra.Command, paths []string) (*premain.Report, error) {
+	options, err := f.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return premain.Launch(cmd.Context(), paths, options)
+}
+
+// needsPaths accepts one PATH or more.
+func needsPaths(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name an app, a framework or a Mach-O file; 'premain demo' needs none")
+	}
+	return nil
+}
+
+// completeFlag offers fixed values for a flag, and never files.
+func completeFlag(cmd *cobra.Command, name string, values ...string) {
+	completeFlagWith(cmd, name, func() []string { return values })
+}
+
+func completeFlagWith(cmd *cobra.Command, name string, values func() []string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return values(), cobra.ShellCompDirectiveNoFileComp
+	})
+}
+
+func platformNames() (names []string) {
+	for platform := macho.MacOS; platform <= macho.VisionOSSimulator; platform++ {
+		names = append(names, platform.String())
+	}
+	return names
+}
+
+func runtimeVariables() (variables []string) {
+	for option := range objc.AllOptions() {
+		variables = append(variables, cobra.CompletionWithDesc(option.String()+"=YES", option.Help()))
+	}
+	return variables
+}

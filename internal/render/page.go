@@ -1,0 +1,226 @@
+package render
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/premain-go/premain/internal/plaintext"
+)
+
+// Style is how text is laid out.
+type Style struct {
+	// Verbose shows everything. Otherwise long lists are folded.
+	Verbose bool
+	Color   bool
+	// Width is the terminal's, at which prose is wrapped. With 0 it is not wrapped,
+	// so that a message in a log stays on one line, where grep finds it.
+	Width int
+}
+
+// maxWidth keeps prose readable on a wide terminal.
+const maxWidth = 110
+
+// ink is the parameter of an SGR escape sequence.
+type ink string
+
+const (
+	plain  ink = ""
+	bold   ink = "1"
+	faint  ink = "2"
+	red    ink = "1;31"
+	green  ink = "32"
+	yellow ink = "1;33"
+	cyan   ink = "36"
+)
+
+// span is text in one ink. Text reaches a page in no other way, so all is escaped.
+type span struct {
+	text string
+	ink  ink
+}
+
+func (i ink) of(text string) span { return span{plaintext.Line(text), i} }
+
+func (s span) width() int { return utf8.RuneCountInString(s.text) }
+
+// page is buffered text. The first failed write is reported by Flush.
+type page struct {
+	*bufio.Writer
+	Style
+	// folded says that something was left out for want of Verbose.
+	folded bool
+}
+
+func newPage(w io.Writer, style Style) *page {
+	return &page{Writer: bufio.NewWriterSize(w, 32<<10), Style: style}
+}
+
+func (p *page) put(s span) {
+	if p.Color && s.ink != plain && s.text != "" {
+		s.text = "\x1b[" + string(s.ink) + "m" + s.text + "\x1b[0m"
+	}
+	_, _ = p.WriteString(s.text)
+}
+
+func (p *page) pad(n int) {
+	for range n {
+		_ = p.WriteByte(' ')
+	}
+}
+
+func (p *page) line(indent int, spans ...span) {
+	p.pad(indent)
+	for _, s := range spans {
+		p.put(s)
+	}
+	_ = p.WriteByte('\n')
+}
+
+// heading begins a section, with its gist beside it.
+func (p *page) heading(title, gist string) {
+	p.line(0)
+	if gist != "" {
+		gist = "  " + gist
+	}
+	p.prose(0, bold.of(title), plain.of(gist))
+}
+
+// prose is a label and text, whose further lines begin under its first word.
+func (p *page) prose(indent int, label, text span) {
+	rest := strings.TrimLeft(text.text, " ")
+	hang := indent + label.width() + len(text.text) - len(rest)
+	p.pad(indent)
+	p.put(label)
+	p.pad(len(text.text) - len(rest))
+	room := max(min(p.Width, maxWidth)-hang, 30)
+	for p.Width > 0 && len(rest) > room {
+		cut := breakBefore(rest, room)
+		if cut < 0 {
+			break
+		}
+		p.line(0, span{rest[:cut], text.ink})
+		p.pad(hang)
+		rest = rest[cut+1:]
+	}
+	p.line(0, span{rest, text.ink})
+}
+
+// breakBefore is the last space that fits, or else the first, or -1. A method's
+// name, such as -[UIView init], is never broken.
+func breakBefore(text string, room int) int {
+	cut, inMethod := -1, false
+	for i := 0; i < len(text) && (i <= room || cut < 0); i++ {
+		switch text[i] {
+		case '[', ']':
+			inMethod = text[i] == '['
+		case ' ':
+			if !inMethod {
+				cut = i
+			}
+		}
+	}
+	return cut
+}
+
+// maxColumn keeps one long name from pushing a whole column off the screen.
+const maxColumn = 64
+
+// table aligns rows. Each letter of align is a column's: 'l' or 'r'. A row may be
+// short, and its last cell, if aligned left, is free to run past its column.
+func (p *page) table(indent int, align string, rows [][]span) {
+	widths := make([]int, len(align))
+	for _, row := range rows {
+		for i, cell := range row {
+			if (i < len(row)-1 || align[i] == 'r') && cell.width() <= maxColumn {
+				widths[i] = max(widths[i], cell.width())
+			}
+		}
+	}
+	for _, row := range rows {
+		owed := indent
+		for i, cell := range row {
+			slack := max(widths[i]-cell.width(), 0)
+			if align[i] == 'r' {
+				owed, slack = owed+slack, 0
+			}
+			if cell.text != "" {
+				p.pad(owed)
+				p.put(cell)
+				owed = 0
+			}
+			if owed += slack; widths[i] > 0 || cell.text != "" {
+				owed += 2
+			}
+		}
+		p.line(0)
+	}
+}
+
+// shown is how many of n items to print, when a summary has room for limit. It
+// never hides just one, since saying so would take its place.
+func (p *page) shown(n, limit int) int {
+	if p.Verbose || n <= limit+1 {
+		return n
+	}
+	p.folded = true
+	return limit
+}
+
+// list is "a, b, c and 4 more".
+func (p *page) list(names []string, limit int) string {
+	n := p.shown(len(names), limit)
+	text := strings.Join(names[:n], ", ")
+	if n < len(names) {
+		text += " and " + number(len(names)-n) + " more"
+	}
+	return text
+}
+
+// number groups digits in threes.
+func number[N int | uint32 | uint64](n N) string {
+	digits := strconv.FormatUint(uint64(n), 10)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// count is "1 class" or "2 classes".
+func count[N int | uint32 | uint64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	case strings.HasSuffix(noun, "y"):
+		noun = noun[:len(noun)-1] + "ies"
+	default:
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// phrases joins those that are not empty.
+func phrases(parts ...string) string {
+	var text strings.Builder
+	for _, part := range parts {
+		if part != "" && text.Len() > 0 {
+			text.WriteString(", ")
+		}
+		text.WriteString(part)
+	}
+	return text.String()
+}
+
+// when is the text if the condition holds.
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// some is count, or nothing for none.
+func some(n int, noun string) string { return when(n > 0, count(n, noun)) }

@@ -1,0 +1,43 @@
+// Package premain tells what an iOS or macOS app does before main.
+//
+// It loads Mach-O files as Apple's dynamic loader and Objective-C runtime do, on
+// any OS and with no Apple code. The premain command is a thin layer over it.
+//
+// Calls share no state, so any number may run at once. Each gives back all its
+// memory and files before it returns.
+package premain
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/premain-go/premain/internal/process"
+	"github.com/premain-go/premain/internal/report"
+)
+
+// Launch does all that comes before main, and reports it.
+//
+// A path is a Mach-O file, a static library, a bundle (.app, .appex, .framework,
+// .xcframework, .xcarchive), an .ipa or a .zip; its content decides. Several paths
+// make one process: libraries are opened after an executable has launched, or are
+// linked into an empty app if there is none. Each further program, such as an
+// extension inside an app, is a launch of its own.
+//
+// What would go wrong on a device is a Finding. The error is for options that are
+// invalid, input that cannot be read, and the end of ctx.
+func Launch(ctx context.Context, paths []string, options Options) (*Report, error) {
+	launches, err := eachProcess(ctx, paths, options, launch)
+	if err != nil {
+		return nil, err
+	}
+	return report.New(launches), nil
+}
+
+// launch takes a new process up to main, and leaves it open for a closer look.
+func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
+	recorder := report.Record(p)
+	if err := p.Launch(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
+	}
+	return recorder.Finish(), nil
+}
