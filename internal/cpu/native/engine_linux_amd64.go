@@ -51,6 +51,8 @@ type context struct {
 
 	next    step
 	pushX87 bool
+	// rounding is the guest's MXCSR, or 0 if that is the default.
+	rounding uint32
 	// trapOffset says which trap was reached, unless signal.number is set.
 	trapOffset uint64
 	signal     signalInfo

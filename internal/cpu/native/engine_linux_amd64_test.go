@@ -98,6 +98,15 @@ func TestValuesCrossATrap(t *testing.T) {
 	g.expect(20*(1000+1+42)+190+1000, mix, half, 1000)
 }
 
+func TestTheRoundingModeIsTheGuestsOwn(t *testing.T) {
+	g := newGuest(t, native.Options{}, `
+		long f(long (*roundsToNearest)(double, double), long one, long three) {
+			__builtin_ia32_ldmxcsr(0x5f80); // upwards
+			return roundsToNearest(one, three) && __builtin_ia32_stmxcsr() >> 6 == 0x5f80 >> 6;
+		}`)
+	g.expect(1, g.trap(func(t *cpu.Thread) error { return t.ReturnBool(t.Double(0)/t.Double(1) == 1.0/3) }), 1, 3)
+}
+
 func TestGoAndGuestFramesAlternate(t *testing.T) {
 	g := newGuest(t, native.Options{}, `long f(long (*down)(void *, long), long n) { return n ? n + down(down, n - 1) : 0; }`)
 	const depth = 5000 // The goroutine's stack moves several times.

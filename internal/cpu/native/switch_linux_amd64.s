@@ -29,6 +29,9 @@
 #define VECTOR(number) (const_registersV+16*(number))(AX)
 #define GUEST_PC const_registersPC(AX)
 
+#define MXCSR_DEFAULT 0x1f80
+#define MXCSR_STATUS 0x3f
+
 // EACH_REGISTER covers all but AX and SP.
 #define EACH_REGISTER(MOVE) \
 	MOVE(DX, const_rdx); MOVE(CX, const_rcx); MOVE(BX, const_rbx); \
@@ -108,6 +111,10 @@ ready:
 	CMPB context_pushX87(BX), $0
 	JNE  longDouble
 
+pushed:
+	CMPL context_rounding(BX), $0
+	JNE  ownRounding
+
 loaded:
 	CMPB context_next(BX), $const_ret
 	JNE  jump
@@ -142,7 +149,11 @@ moved:
 
 longDouble:
 	FMOVD VECTOR(0), F0
-	JMP   loaded
+	JMP   pushed
+
+ownRounding:
+	LDMXCSR context_rounding(BX)
+	JMP     loaded
 
 // exit is where a trap leads, with the trap's offset pushed.
 TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
@@ -151,6 +162,18 @@ TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ CX, context_trapOffset(BX)
 	LEAQ 8(SP), CX
 	STORE(CX, const_rsp)
+
+	// Go, and other guest threads, must not compute in this thread's rounding mode.
+	STMXCSR context_rounding(BX)
+	MOVL    context_rounding(BX), CX
+	ANDL    $~MXCSR_STATUS, CX
+	CMPL    CX, $MXCSR_DEFAULT
+	JNE     unusual
+	MOVL    $0, context_rounding(BX)
+	BACK_TO_RUN
+
+unusual:
+	LDMXCSR defaultMXCSR<>(SB)
 	BACK_TO_RUN
 
 // interrupted is where the handler sends the guest. It has already stored the
@@ -167,7 +190,7 @@ TEXT interrupted<>(SB), NOSPLIT|NOFRAME, $0
 	LDMXCSR defaultMXCSR<>(SB)
 	BACK_TO_RUN
 
-DATA defaultMXCSR<>+0(SB)/4, $0x1f80
+DATA defaultMXCSR<>+0(SB)/4, $MXCSR_DEFAULT
 GLOBL defaultMXCSR<>(SB), RODATA|NOPTR, $4
 
 // JUMP_IF_GUEST takes an operand that holds an address.
