@@ -3,7 +3,6 @@ package libcxx
 import (
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
-	"github.com/premain-go/premain/internal/unwind"
 )
 
 // Objects is Objective-C's share in exceptions. What it throws is a block of
@@ -36,18 +35,11 @@ func (r *Runtime) ThrowObject(t *cpu.Thread, object, vtable, name, class mem.Add
 	return r.throw(t, block, block+8, 0)
 }
 
-// Extent says which activation of a function a frame is, and where in it.
-type Extent struct {
-	SP mem.Addr
-	// Function is the function's start. Clauses are those in force at the call.
-	Function mem.Addr
-	Clauses  []unwind.Clause
-}
+// Extent identifies one activation of a @try: its frame, and its landing pad.
+type Extent struct{ SP, Pad mem.Addr }
 
-// Extent describes the frame.
-func (f *Frame) Extent() Extent {
-	return Extent{SP: f.SP(), Function: f.Site.Function, Clauses: f.Site.Call.Clauses}
-}
+// Extent is that of the call that the frame is making.
+func (f *Frame) Extent() Extent { return Extent{SP: f.SP(), Pad: f.Site.Call.Pad} }
 
 // NearestTry finds the closest caller of the present built-in that is Objective-C
 // code within a @try.
