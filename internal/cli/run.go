@@ -3,10 +3,12 @@ package cli
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/premain-go/premain"
+	"github.com/premain-go/premain/internal/cpu/native"
 	"github.com/premain-go/premain/internal/sdk"
 )
 
@@ -29,6 +31,9 @@ signal if it crashes.`,
 		Args:                  cobra.MinimumNArgs(1),
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := native.ClaimAddresses(); err != nil {
+				return err
+			}
 			sources := slices.IndexFunc(args, func(arg string) bool { return !sdk.IsSource(arg) })
 			if sources < 0 {
 				sources = len(args)
@@ -61,6 +66,10 @@ func compile(cmd *cobra.Command, arch string, args []string) (program string, re
 	compiler, err := NewCompiler()
 	if err != nil {
 		return "", nil, err
+	}
+	choosesCPU := func(arg string) bool { return arg == "-arch" || strings.HasPrefix(strings.TrimLeft(arg, "-"), "target") && !sdk.IsSource(arg) }
+	if arch == "" && native.Available() && !slices.ContainsFunc(args, choosesCPU) {
+		arch = "x86_64"
 	}
 	if arch != "" {
 		args = append(args, "-arch", arch)

@@ -54,6 +54,8 @@ type Runtime struct {
 	CacheGrew     Topic[CacheGrew]
 	BecameCustom  Topic[BecameCustom]
 	MethodChanged Topic[MethodChanged]
+
+	Exception Topic[Exception]
 	// ClassNotFound is the name in a lookup that found nothing.
 	ClassNotFound Topic[string]
 }

@@ -14,10 +14,11 @@ import (
 
 // libraries are the built-in libraries that the process itself calls.
 type libraries struct {
-	libc    *libsystem.Library
-	threads *libthread.Library
-	objects *object.Manager
-	libobjc *libobjc.Library
+	libc       *libsystem.Library
+	threads    *libthread.Library
+	objects    *object.Manager
+	libobjc    *libobjc.Library
+	exceptions *libobjc.Exceptions
 }
 
 // addLibraries makes the built-in libraries, and tells each what it needs of the others.
@@ -36,6 +37,9 @@ func (p *Process) addLibraries() {
 	p.objects = object.New(p.Runtime)
 	p.libobjc = libobjc.New(p.objects)
 	p.System.Add(p.libc.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin())
+	cxx := p.newCxx()
+	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
+	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)
 }
 
 // Builtins lists what the built-in libraries export on either CPU, for the SDK.

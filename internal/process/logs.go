@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/debuglog"
 	"github.com/premain-go/premain/internal/plaintext"
@@ -16,11 +17,14 @@ func (p *Process) observeForLogs() {
 	if p.Mode == Run {
 		p.Events.Runtime.Log.Observe(printLine)
 	}
-	debuglog.Observe(&p.Events, &p.Runtime.Options, printLine, func(a mem.Addr) string {
-		if image := p.Loader.ImageAt(a); image != nil {
-			return image.RealPath
-		}
-		return "??"
+	debuglog.Observe(&p.Events, &p.Runtime.Options, printLine, debuglog.Symbols{
+		Backtrace: func(t *cpu.Thread) string { return p.formatBacktrace(t.Backtrace()) },
+		PathOf: func(a mem.Addr) string {
+			if image := p.Loader.ImageAt(a); image != nil {
+				return image.RealPath
+			}
+			return "??"
+		},
 	})
 }
 

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/premain-go/premain/internal/cpu/native"
 )
 
 // A setting is one value of an axis.
@@ -34,7 +36,11 @@ func axes() []axis {
 
 // engines lists the ways in which this host can run a program.
 func engines() []setting {
-	return []setting{{name: "interpreter"}}
+	all := []setting{{name: "interpreter"}}
+	if native.Available() {
+		all = append(all, setting{name: "native", arch: "x86_64"})
+	}
+	return all
 }
 
 // A variant is one setting of every axis.

@@ -5,6 +5,7 @@ package debuglog
 import (
 	"fmt"
 
+	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
@@ -14,13 +15,21 @@ type logger struct {
 	*event.Runtime
 	process *event.Process
 	line    func(string)
-	pathOf  func(mem.Addr) string
+	Symbols
+}
+
+// Symbols puts addresses into words.
+type Symbols struct {
+	// PathOf names the image that holds an address.
+	PathOf func(mem.Addr) string
+	// Backtrace shows a thread's frames, one to a line.
+	Backtrace func(*cpu.Thread) string
 }
 
 // Observe adds an observer for each option that is on. line prints one entry of
-// the log, and pathOf names the image that holds an address.
-func Observe(bus *event.Bus, options *objc.Options, line func(string), pathOf func(mem.Addr) string) {
-	l := &logger{&bus.Runtime, &bus.Process, line, pathOf}
+// the log.
+func Observe(bus *event.Bus, options *objc.Options, line func(string), symbols Symbols) {
+	l := &logger{&bus.Runtime, &bus.Process, line, symbols}
 	l.describeOptions(options)
 	for _, log := range []struct {
 		option  objc.Option
@@ -37,6 +46,9 @@ func Observe(bus *event.Bus, options *objc.Options, line func(string), pathOf fu
 		{objc.PrintCacheSetup, l.cacheSetup},
 		{objc.PrintFutureClasses, l.futureClasses},
 		{objc.PrintReplacedMethods, l.replacedMethods},
+		{objc.PrintExceptions, l.exceptions},
+		{objc.PrintExceptionThrow, l.exceptionThrows},
+		{objc.PrintAltHandlers, l.altHandlers},
 		{objc.PrintRawIsa, l.rawIsa},
 		{objc.PrintCustomRR, func() { l.custom(objc.RR) }},
 		{objc.PrintCustomAWZ, func() { l.custom(objc.AWZ) }},
@@ -223,7 +235,7 @@ func (l *logger) replacedMethods() {
 	l.MethodReplaced.Observe(func(e event.MethodReplaced) {
 		target := e.Category.Target
 		l.printf("REPLACED: %s[%s %s]  by category %s  (IMP was %v (%s), now %v (%s))",
-			sign(target), target.Name, e.Selector, e.Category.Name, e.OldIMP, l.pathOf(e.OldIMP), e.NewIMP, l.pathOf(e.NewIMP))
+			sign(target), target.Name, e.Selector, e.Category.Name, e.OldIMP, l.PathOf(e.OldIMP), e.NewIMP, l.PathOf(e.NewIMP))
 	})
 }
 
