@@ -113,7 +113,7 @@ func (in *invocation) clangArguments(tools Toolchain, root, arch, output string)
 	}
 	args = append(args, in.rest...)
 	if !in.noLink && !in.noStdLibraries {
-		args = append(args, quietly("-lobjc", "-lSystem", "-l"+onDemand)...)
+		args = append(args, quietly("-lobjc", "-lSystem", "-Xlinker", filepath.Join(root, onDemand))...)
 	}
 	return args
 }

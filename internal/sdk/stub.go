@@ -20,10 +20,10 @@ const (
 // foundationOnIOS is Foundation's install name where frameworks have no versions.
 const foundationOnIOS = "/System/Library/Frameworks/Foundation.framework/Foundation"
 
-// onDemand names a stub that stands for libSystem and re-exports Foundation and
+// onDemand is a stub that stands for libSystem and re-exports Foundation and
 // libc++. A linker binds the symbols of a re-exported system library to that
 // library itself, and records it as a dependency only if one of them is used.
-const onDemand = "premain-on-demand"
+const onDemand = "on-demand.tbd"
 
 // Stub describes a library to the linker, for every target that the SDK supports.
 type Stub struct {
@@ -80,7 +80,7 @@ func stubs(family family, libraries []builtin.Library) tree {
 	add(objc, "usr/lib/libobjc")
 	add(cxx, "usr/lib/libc++", "usr/lib/libc++abi")
 	add(foundation, frameworksDir+"/Foundation.framework/Foundation", frameworksDir+"/CoreFoundation.framework/CoreFoundation")
-	files["usr/lib/lib"+onDemand+".tbd"] = Stub{
+	files[onDemand] = Stub{
 		InstallName: system.InstallName,
 		Reexports:   []string{foundation.InstallName, cxx.InstallName},
 	}.TBD()

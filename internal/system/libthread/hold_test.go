@@ -233,3 +233,13 @@ func TestAbandonedSyncLeavesTheQueue(t *testing.T) {
 	s.call("dispatch_sync_f", q, 0, s.function("next"))
 	s.wantRan("next")
 }
+
+func TestFailingCleanUpEndsOnlyItsThread(t *testing.T) {
+	s := newSandbox(t)
+	abort := func(*cpu.Thread) error { return cpu.Abort("on purpose") }
+	key := s.main.Alloc(8)
+	s.call("pthread_key_create", uint64(key), s.function("destructor", abort))
+	s.call("pthread_join", s.thread(s.function("thread", s.calling("pthread_setspecific", s.main.Mem.U64(key), 1), abort)), 0)
+	s.wantRan("thread destructor")
+	s.check(s.main.Machine.Stopped())
+}

@@ -87,7 +87,8 @@ func (l *Library) end(it *item) {
 // withdraw takes back an item that has not started.
 func (l *Library) withdraw(it *item) {
 	q := it.queue
-	for ; q != nil && slices.Contains(it.passed, q); q = q.target {
+	for q != nil && slices.Contains(it.passed, q) {
+		q = q.target
 	}
 	if q != nil {
 		q.waiting = slices.DeleteFunc(q.waiting, func(other *item) bool { return other == it })

@@ -153,8 +153,15 @@ func (l *Library) createThread(t *cpu.Thread) error {
 // start runs a thread. ended is called under the mutex. As on a device, an error
 // on any thread ends the process.
 func (l *Library) start(thread *cpu.Thread, body cpu.Func, ended func()) {
-	thread.Start(body, func(err error) {
-		if err != nil {
+	supervised := false
+	thread.Start(func(t *cpu.Thread) error {
+		err := body(t)
+		// The supervisor has had its say. Clean-up that then fails, perhaps for want
+		// of budget, ends only this thread.
+		supervised = err == nil && l.config.Supervise != nil
+		return err
+	}, func(err error) {
+		if err != nil && !supervised {
 			l.machine.Stop(err)
 		}
 		l.locked(func() {

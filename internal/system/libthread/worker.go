@@ -1,6 +1,7 @@
 package libthread
 
 import (
+	"math"
 	"time"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -60,9 +61,14 @@ func (l *Library) work(t *cpu.Thread) error {
 	for {
 		l.searching--
 		if len(l.ready) == 0 {
-			// The budget of the last item is not the worker's.
-			t.SetBudget(unlimited)
-			if called, err := l.idle.Wait(t, &l.mu, l.now().Add(idleLife)); !called || err != nil {
+			deadline := l.now().Add(idleLife)
+			if l.config.Supervise != nil {
+				// The last item's budget is not the worker's. Without one it must not end,
+				// since that runs the guest's destructors.
+				t.SetBudget(math.MaxUint64)
+				deadline = forever()
+			}
+			if called, err := l.idle.Wait(t, &l.mu, deadline); !called || err != nil {
 				return err
 			}
 			continue
@@ -80,8 +86,6 @@ func (l *Library) work(t *cpu.Thread) error {
 		}
 	}
 }
-
-const unlimited = ^uint64(0)
 
 // ServeMainQueue runs the main queue's work on t, the main thread, until the
 // deadline, as a run loop does. The zero deadline is never. The mutex must not be held.
