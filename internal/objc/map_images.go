@@ -180,7 +180,7 @@ func (rt *Runtime) remapClassRefs(_ *cpu.Thread, batch []*Image) error {
 }
 
 func (rt *Runtime) discoverProtocols(_ *cpu.Thread, batch []*Image) error {
-	isa := rt.classes.named["Protocol"]
+	isa := rt.classes.named[completeProtocol]
 	return rt.eachSlot(systemFirst(batch), ProtocolList, func(_ *Image, slot mem.Addr) error {
 		rt.readProtocol(layout.Protocol(rt.Mem.Ptr(slot)), isa)
 		return nil

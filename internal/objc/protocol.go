@@ -53,8 +53,7 @@ func (rt *Runtime) AllProtocols() []layout.Protocol {
 func (rt *Runtime) ProtocolName(p layout.Protocol) mem.Addr {
 	m, mangled := rt.Mem, p.MangledName(rt.Mem)
 	if name := DemangleProtocol(mangled); name != mangled {
-		// The selector table doubles as a home for strings that must last.
-		return mem.Addr(rt.Sel(name))
+		return rt.lasting(name)
 	}
 	return p.NameAddr(m)
 }

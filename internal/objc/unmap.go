@@ -107,7 +107,7 @@ func (rt *Runtime) freeRealization(cls layout.Class) {
 		ext.Methods().Free(m)
 		ext.Properties().Free(m)
 		ext.Protocols().Free(m)
-		rt.freeIfOnHeap(ext.DemangledName(m), mem.Addr(ext))
+		rt.freeIfOnHeap(mem.Addr(ext))
 	}
 	if rw.Flags(m)&layout.RWCopiedRO != 0 {
 		rt.freeIfOnHeap(mem.Addr(ro))

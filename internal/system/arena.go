@@ -50,7 +50,8 @@ func (a *arena) list(entrySize, count int) (list, first mem.Addr) {
 	return list, list + 8
 }
 
-// newPair allocates a class and its metaclass, each with a class_ro that has the name.
+// newPair allocates a class and its metaclass, each with a class_ro that has
+// the name. layout.Pair completes them.
 func (a *arena) newPair(name string) layout.Class {
 	m, text := a.m, a.text(name)
 	cls, meta := layout.Class(a.alloc(layout.ClassSize)), layout.Class(a.alloc(layout.ClassSize))
@@ -59,28 +60,7 @@ func (a *arena) newPair(name string) layout.Class {
 		c.RO(m).Set(m, layout.ROName, text)
 	}
 	cls.SetIsa(m, meta)
-	meta.RO(m).SetFlags(m, layout.ROMeta)
-	meta.RO(m).SetInstanceRange(m, layout.ClassSize, layout.ClassSize)
-	meta.RO(m).Set(m, layout.ROIvarLayout, cls.Addr())
 	return cls
-}
-
-// inherit links a new pair under super, which must be linked already, or makes it a root.
-func inherit(m *mem.Space, cls, super layout.Class, size uint32) {
-	meta := cls.Isa(m)
-	if super == 0 {
-		cls.RO(m).SetFlags(m, layout.RORoot)
-		cls.RO(m).SetInstanceRange(m, 0, max(size, 8))
-		meta.RO(m).SetFlags(m, layout.ROMeta|layout.RORoot)
-		meta.SetIsa(m, meta)
-		meta.SetSuperclass(m, cls)
-		return
-	}
-	start := super.RO(m).InstanceSize(m)
-	cls.SetSuperclass(m, super)
-	cls.RO(m).SetInstanceRange(m, start, max(size, start))
-	meta.SetIsa(m, super.Isa(m).Isa(m))
-	meta.SetSuperclass(m, super.Isa(m))
 }
 
 func (a *arena) propertyList(properties []builtin.Property) mem.Addr {

@@ -122,7 +122,7 @@ func (w *metadataWriter) class(name string) *builtinClass {
 		if c.Super != "" {
 			super = w.class(c.Super).addr
 		}
-		inherit(w.mem, c.addr, super, c.Size)
+		layout.Pair(w.mem, c.addr, c.addr.Isa(w.mem), super, c.Size)
 		c.linked = true
 	}
 	return c

@@ -160,7 +160,7 @@ func (s *System) placeholderClass(from origin, name string) layout.Class {
 	}
 	// It adds no ivars, so nothing slides because of it.
 	cls := p.classArena.newPair(name)
-	inherit(s.mem, cls, super, 0)
+	layout.Pair(s.mem, cls, cls.Isa(s.mem), super, 0)
 	p.classes[strings.Clone(name)], p.origins[cls] = cls, from
 	return cls
 }

@@ -225,3 +225,27 @@ func optionalString(m *mem.Space, a mem.Addr) string {
 	}
 	return m.CStringView(a)
 }
+
+// Pair links a new class and metaclass, which each have a class_ro, to each other
+// and under super, or as a root if that is 0. size is that of an instance, or 0
+// if the class adds no ivars.
+func Pair(m *mem.Space, cls, meta, super Class, size uint32) {
+	ro, metaRO := cls.RO(m), meta.RO(m)
+	cls.SetIsa(m, meta)
+	metaRO.SetFlags(m, ROMeta)
+	metaRO.SetInstanceRange(m, ClassSize, ClassSize)
+	metaRO.Set(m, ROIvarLayout, cls.Addr())
+	if super == 0 {
+		ro.SetFlags(m, RORoot)
+		ro.SetInstanceRange(m, 0, max(size, 8))
+		metaRO.SetFlags(m, ROMeta|RORoot)
+		meta.SetIsa(m, meta)
+		meta.SetSuperclass(m, cls)
+		return
+	}
+	start := super.RO(m).InstanceSize(m)
+	cls.SetSuperclass(m, super)
+	ro.SetInstanceRange(m, start, max(size, start))
+	meta.SetIsa(m, super.Isa(m).Isa(m))
+	meta.SetSuperclass(m, super.Isa(m))
+}

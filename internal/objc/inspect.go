@@ -1,0 +1,111 @@
+package objc
+
+// These methods let reports and checks look at the runtime without disturbing
+// it: they realize nothing and run no guest code.
+
+import (
+	"slices"
+
+	"github.com/premain-go/premain/internal/objc/layout"
+)
+
+// ClassNamed is the class that holds a name in either spelling, or 0.
+// Placeholders are not found.
+func (rt *Runtime) ClassNamed(name string) layout.Class {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return rt.classNamed(name)
+}
+
+// Categories are those that give something to one side of a class or stub, in
+// the order in which they were, or will be, attached. The last one wins.
+func (rt *Runtime) Categories(cls layout.Class, side layout.Side) []Category {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return rt.categoriesOf(rt.holder(cls, side), side)
+}
+
+// holder is the class or metaclass under which one side of a class is kept.
+func (rt *Runtime) holder(cls layout.Class, side layout.Side) layout.Class {
+	if side == layout.ClassSide && !cls.IsStub(rt.Mem) {
+		return cls.Isa(rt.Mem)
+	}
+	return cls
+}
+
+func (rt *Runtime) categoriesOf(holder layout.Class, side layout.Side) []Category {
+	categories := slices.Clone(rt.categories.attached[holder])
+	for _, waiting := range rt.categories.waiting[holder] {
+		if waiting.side == side {
+			categories = append(categories, waiting.Category)
+		}
+	}
+	return categories
+}
+
+// MethodSource is one method list of a class, and where it came from.
+type MethodSource struct {
+	List layout.MethodList
+	// Category has no Image for the class's own list, and for one added at run time.
+	Category  Category
+	AtRunTime bool
+}
+
+// MethodSources are the method lists of one side of a class or stub, in lookup
+// order. For a class that is not realized they are those that it will have, and
+// their names are to be compared as text.
+func (rt *Runtime) MethodSources(cls layout.Class, side layout.Side) (sources []MethodSource) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	m, holder := rt.Mem, rt.holder(cls, side)
+	categories := rt.categoriesOf(holder, side)
+	if !holder.IsRealized(m) {
+		for _, category := range slices.Backward(categories) {
+			if list := category.Methods(m, side); list != 0 {
+				sources = append(sources, MethodSource{List: list, Category: category})
+			}
+		}
+		if holder.IsStub(m) {
+			return sources
+		}
+	}
+	for list := range rt.methodLists(holder) {
+		source := MethodSource{List: list}
+		if i := slices.IndexFunc(categories, func(c Category) bool { return c.Methods(m, side) == list }); i >= 0 {
+			source.Category = categories[i]
+		} else {
+			source.AtRunTime = list != holder.RO(m).Methods(m)
+		}
+		sources = append(sources, source)
+	}
+	return sources
+}
+
+// RealizedClasses are the realized classes, each before its subclasses, and the
+// most recently realized root or sibling first.
+func (rt *Runtime) RealizedClasses() []layout.Class {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return rt.realizedClasses()
+}
+
+func (rt *Runtime) realizedClasses() (classes []layout.Class) {
+	for cls := range rt.subtree(0) {
+		if !cls.IsMeta(rt.Mem) {
+			classes = append(classes, cls)
+		}
+	}
+	return classes
+}
+
+// ClassesIn is an image's class list after remapping, without classes that became nil.
+func (rt *Runtime) ClassesIn(img *Image) (classes []layout.Class) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	for entry := range img.Entries(rt.Mem, ClassList) {
+		if cls := rt.remap(layout.Class(entry)); cls != 0 {
+			classes = append(classes, cls)
+		}
+	}
+	return classes
+}
