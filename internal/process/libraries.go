@@ -36,7 +36,7 @@ func (p *Process) addLibraries() {
 	// Pools drain after the destructors of thread keys, so objects come later.
 	p.objects = object.New(p.Runtime)
 	p.libobjc = libobjc.New(p.objects)
-	p.System.Add(p.libc.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin())
+	p.System.Add(p.libc.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin(), p.libobjc.API(p.openMessageLog))
 	cxx := p.newCxx()
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
 	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -33,4 +34,12 @@ func (p *Process) logf(format string, args ...any) {
 	if p.Stderr != nil {
 		_, _ = io.WriteString(p.Stderr, plaintext.Lines(fmt.Sprintf(format, args...)))
 	}
+}
+
+// openMessageLog makes the file of instrumentObjcMessageSends where a Mac does.
+func (p *Process) openMessageLog() (io.Writer, error) {
+	if p.Mode != Run {
+		return nil, errors.ErrUnsupported
+	}
+	return os.OpenFile(fmt.Sprintf("/tmp/msgSends-%d", os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 }

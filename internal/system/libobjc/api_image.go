@@ -13,7 +13,9 @@ import (
 )
 
 func (a *api) imageFuncs() builtin.Funcs {
-	byPath := func(t *cpu.Thread, img *objc.Image) bool { return t.Arg(0) != 0 && img.Path == a.mem.CStringView(t.Ptr(0)) }
+	byPath := func(t *cpu.Thread, img *objc.Image) bool {
+		return t.Arg(0) != 0 && img.Path == a.mem.CStringView(t.Ptr(0))
+	}
 	byHeader := func(t *cpu.Thread, img *objc.Image) bool { return img.Header == t.Ptr(0) }
 	itself := func(_ *cpu.Thread, cls layout.Class) (mem.Addr, error) { return cls.Addr(), nil }
 	return builtin.Funcs{

@@ -9,10 +9,10 @@ import (
 	"github.com/premain-go/premain/internal/system/builtin"
 )
 
-func protocolArg(t *cpu.Thread, i int) layout.Protocol { return layout.Protocol(t.Arg(i)) }
-
 // kindArg reads the pair of arguments "required" and "instance".
-func kindArg(t *cpu.Thread, i int) layout.MethodKind { return layout.KindOf(t.Bool(i), sideArg(t, i+1)) }
+func kindArg(t *cpu.Thread, i int) layout.MethodKind {
+	return layout.KindOf(t.Bool(i), sideArg(t, i+1))
+}
 
 func (a *api) protocolFuncs() builtin.Funcs {
 	rt := a.rt
