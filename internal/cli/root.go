@@ -66,6 +66,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 	}
 	root.SetVersionTemplate("premain {{.Version}}\n")
 	root.AddCommand(
+		newDemo(),
 		newLaunch(),
 		newRun(),
 		newCC(),

@@ -1,0 +1,5 @@
+#import <UIKit/UIKit.h>
+
+@interface Tracker : NSObject
++ (void)trackScreen:(UIViewController *)screen;
+@end

@@ -1,0 +1,6 @@
+#import <objc/NSObject.h>
+
+@interface Reachability : NSObject
++ (Reachability *)shared;
+@property BOOL online;
+@end
