@@ -14,6 +14,7 @@ import (
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/link"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
@@ -63,6 +64,7 @@ type Process struct {
 	Runtime *objc.Runtime
 
 	libraries
+	linked map[*bundle.File]*link.Image
 }
 
 // MemoryLimit caps the guest memory of a launch that is not a Run.
@@ -70,7 +72,7 @@ const MemoryLimit = 1 << 30
 
 // New prepares a launch.
 func New(config Config) (_ *Process, err error) {
-	p := &Process{Config: config}
+	p := &Process{Config: config, linked: map[*bundle.File]*link.Image{}}
 	if len(p.Args) == 0 {
 		p.Args = []string{programPath(config.Plan)}
 	}
@@ -95,7 +97,7 @@ func New(config Config) (_ *Process, err error) {
 	p.Loader = dyld.New(dyld.Config{
 		Machine: p.Machine, Plan: plan, System: p.System, Events: &p.Events.Loader,
 		RunInitializer: p.runInitializer, KeepGoing: analyze, OSVersion: p.OSVersion, Env: p.Env,
-		InitSystem: p.startRuntime, InitializerArgs: p.initializerArgs,
+		InitSystem: p.startRuntime, InitializerArgs: p.initializerArgs, Link: p.link,
 	})
 	p.Runtime = objc.New(objc.Config{
 		Machine: p.Machine, Options: objc.ParseOptions(p.Env), Events: &p.Events.Runtime, System: p.System,
