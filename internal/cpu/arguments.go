@@ -15,6 +15,10 @@ func (t *Thread) Arg(i int) uint64 {
 	return t.stackArg(i)
 }
 
+// RegisterArg is Ptr for one of the first six arguments. Unlike Ptr it is
+// inlined, which the hottest built-ins notice.
+func (t *Thread) RegisterArg(i int) mem.Addr { return mem.Addr(t.X[t.ABI.Args[i&7]&31]) }
+
 func (t *Thread) stackArg(i int) uint64 {
 	return t.Mem.U64(t.StackArgs() + mem.Addr(i-t.ABI.ArgCount)*8)
 }

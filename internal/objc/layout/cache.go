@@ -64,6 +64,20 @@ func (c Cache) probe(m *mem.Space, t table, sel Sel) (bucket mem.Addr, found boo
 
 // Find gives the cached implementation, or 0.
 func (c Cache) Find(m *mem.Space, cls Class, sel Sel) mem.Addr {
+	// The interpreter sends every message through here, so its first probe is written out.
+	if c.ARM64 {
+		word := m.Ptr(cls.Addr() + ClassCache)
+		bucket := word&(1<<CacheMaskShift-1) + mem.Addr(sel^sel>>7)&(word>>CacheMaskShift)*BucketSize
+		if word>>CacheMaskShift != 0 && Sel(m.Ptr(bucket+8)) == sel {
+			if stored := m.Ptr(bucket); stored != 0 {
+				return stored ^ cls.Addr()
+			}
+		}
+	}
+	return c.search(m, cls, sel)
+}
+
+func (c Cache) search(m *mem.Space, cls Class, sel Sel) mem.Addr {
 	t := c.table(m, cls)
 	if t.mask == 0 {
 		return 0

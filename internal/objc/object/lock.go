@@ -82,7 +82,12 @@ func (l *lockTable) lock(t *cpu.Thread, key lockKey) (err error) {
 func (l *lockTable) unlock(t *cpu.Thread, key lockKey) bool {
 	s := &l[stripeOf(key.addr)]
 	s.mu.Lock()
-	defer s.mu.Unlock()
+	held := s.give(t, key)
+	s.mu.Unlock()
+	return held
+}
+
+func (s *lockStripe) give(t *cpu.Thread, key lockKey) bool {
 	held := s.find(key)
 	if held == nil || held.owner != t {
 		return false

@@ -12,7 +12,9 @@ import (
 // and _cmd first, and an offset of 0 means the isa.
 func (l *Library) accessorFuncs() builtin.Funcs {
 	setter := func(acquire object.Message, atomic bool) cpu.Func {
-		return func(t *cpu.Thread) error { return l.setProperty(t, t.Ptr(3), t.Ptr(2), acquire, atomic) }
+		return func(t *cpu.Thread) error {
+			return l.setProperty(t, t.RegisterArg(3), t.RegisterArg(2), acquire, atomic)
+		}
 	}
 	return builtin.Funcs{
 		"objc_getProperty": l.getProperty,
@@ -25,7 +27,7 @@ func (l *Library) accessorFuncs() builtin.Funcs {
 			case copiesMutably:
 				acquire = object.MsgMutableCopyWithZone
 			}
-			return l.setProperty(t, t.Ptr(2), t.Ptr(3), acquire, t.Bool(4))
+			return l.setProperty(t, t.RegisterArg(2), t.RegisterArg(3), acquire, t.Bool(4))
 		},
 		"objc_setProperty_atomic":         setter(object.MsgRetain, true),
 		"objc_setProperty_nonatomic":      setter(object.MsgRetain, false),
@@ -33,19 +35,19 @@ func (l *Library) accessorFuncs() builtin.Funcs {
 		"objc_setProperty_nonatomic_copy": setter(object.MsgCopyWithZone, false),
 		"objc_copyStruct": func(t *cpu.Thread) error {
 			if t.Bool(3) {
-				return l.objects.CopyStructAtomically(t, t.Ptr(0), t.Ptr(1), t.Arg(2))
+				return l.objects.CopyStructAtomically(t, t.RegisterArg(0), t.RegisterArg(1), t.Arg(2))
 			}
-			l.mem.Copy(t.Ptr(0), t.Ptr(1), t.Arg(2))
+			l.mem.Copy(t.RegisterArg(0), t.RegisterArg(1), t.Arg(2))
 			return nil
 		},
 		"objc_copyCppObjectAtomic": func(t *cpu.Thread) error {
-			return l.objects.CopyCppObjectAtomically(t, t.Ptr(0), t.Ptr(1), t.Ptr(2))
+			return l.objects.CopyCppObjectAtomically(t, t.RegisterArg(0), t.RegisterArg(1), t.RegisterArg(2))
 		},
 	}
 }
 
 func (l *Library) getProperty(t *cpu.Thread) error {
-	obj, offset, atomic := t.Ptr(0), t.Ptr(2), t.Bool(3)
+	obj, offset, atomic := t.RegisterArg(0), t.RegisterArg(2), t.Bool(3)
 	if offset == 0 {
 		return l.getClass(t)
 	}
@@ -61,9 +63,9 @@ func (l *Library) getProperty(t *cpu.Thread) error {
 
 func (l *Library) setProperty(t *cpu.Thread, offset mem.Addr, value object.ID, acquire object.Message, atomic bool) error {
 	if offset == 0 {
-		_, err := l.objects.SetClass(t, t.Ptr(0), layout.Class(value))
+		_, err := l.objects.SetClass(t, t.RegisterArg(0), layout.Class(value))
 		return err
 	}
-	old, err := l.objects.BeginSetProperty(t, t.Ptr(0)+offset, value, acquire, atomic)
+	old, err := l.objects.BeginSetProperty(t, t.RegisterArg(0)+offset, value, acquire, atomic)
 	return l.objects.Tail(t, old, l.objects.BeginRelease(old), err)
 }

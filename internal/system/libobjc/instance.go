@@ -136,7 +136,7 @@ func (l *Library) associationFuncs() builtin.Funcs {
 			return l.objects.Associate(t, t.Ptr(0), t.Ptr(1), t.Ptr(2), object.Policy(t.Arg(3)))
 		},
 		"objc_getAssociatedObject": func(t *cpu.Thread) error {
-			value, owned, err := l.objects.Associated(t, t.Ptr(0), t.Ptr(1))
+			value, owned, err := l.objects.Associated(t, t.RegisterArg(0), t.RegisterArg(1))
 			if owned && err == nil {
 				return l.autorelease(t, value)
 			}
@@ -149,11 +149,16 @@ func (l *Library) associationFuncs() builtin.Funcs {
 
 func (l *Library) syncFuncs() builtin.Funcs {
 	return builtin.Funcs{
-		"objc_sync_enter":     returning(func(t *cpu.Thread) (uint64, error) { return 0, l.objects.SyncEnter(t, t.Ptr(0)) }),
+		"objc_sync_enter": func(t *cpu.Thread) error {
+			if err := l.objects.SyncEnter(t, t.RegisterArg(0)); err != nil {
+				return err
+			}
+			return t.Return(0)
+		},
 		"objc_sync_try_enter": answering(func(t *cpu.Thread) (bool, error) { return l.objects.SyncTryEnter(t, t.Ptr(0)) }),
 		"objc_sync_exit": func(t *cpu.Thread) error {
 			const notOwner = -1
-			if held, err := l.objects.SyncExit(t, t.Ptr(0)); err != nil {
+			if held, err := l.objects.SyncExit(t, t.RegisterArg(0)); err != nil {
 				return err
 			} else if !held {
 				return t.ReturnInt(notOwner)

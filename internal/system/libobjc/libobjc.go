@@ -61,9 +61,9 @@ func (l *Library) Builtin() builtin.Library {
 	}
 }
 
-func classArg(t *cpu.Thread, i int) layout.Class { return layout.Class(t.Arg(i)) }
+func classArg(t *cpu.Thread, i int) layout.Class { return layout.Class(t.RegisterArg(i)) }
 
-func selArg(t *cpu.Thread, i int) layout.Sel { return layout.Sel(t.Arg(i)) }
+func selArg(t *cpu.Thread, i int) layout.Sel { return layout.Sel(t.RegisterArg(i)) }
 
 // returning makes a built-in of a function with a pointer, or another word, as its result.
 func returning[W ~uint64](f func(t *cpu.Thread) (W, error)) cpu.Func {
@@ -90,6 +90,6 @@ func answering(f func(t *cpu.Thread) (bool, error)) cpu.Func {
 // always makes a built-in with a fixed result.
 func always(result uint64) cpu.Func { return func(t *cpu.Thread) error { return t.Return(result) } }
 
-func returnFirst(t *cpu.Thread) error { return t.Return(t.Arg(0)) }
+func returnFirst(t *cpu.Thread) error { return t.ReturnPtr(t.RegisterArg(0)) }
 
 func doNothing(*cpu.Thread) error { return nil }

@@ -21,13 +21,13 @@ func (l *Library) rootFuncs() builtin.Funcs {
 		"_objc_rootRetainCount":    l.rootRetainCount,
 		"_objc_rootTryRetain":      l.rootTryRetain,
 		"_objc_rootIsDeallocating": l.rootIsDeallocating,
-		"_objc_rootReleaseWasZero": func(t *cpu.Thread) error { return t.ReturnBool(l.objects.RootReleaseWasZero(t.Ptr(0))) },
+		"_objc_rootReleaseWasZero": func(t *cpu.Thread) error { return t.ReturnBool(l.objects.RootReleaseWasZero(t.RegisterArg(0))) },
 		"_objc_rootHash":           returnFirst,
 		"_objc_rootZone":           l.rootZone,
 		"_objc_rootFinalize": func(t *cpu.Thread) error {
 			return l.rt.Fatalf("_objc_rootFinalize called with garbage collection off")
 		},
-		"objc_clear_deallocating":         func(t *cpu.Thread) error { return l.objects.ClearDeallocating(t, t.Ptr(0)) },
+		"objc_clear_deallocating":         func(t *cpu.Thread) error { return l.objects.ClearDeallocating(t, t.RegisterArg(0)) },
 		"objc_should_deallocate":          always(1),
 		"_objc_deallocOnMainThreadHelper": l.sending(object.MsgDealloc),
 	}
@@ -37,7 +37,7 @@ func (l *Library) rootFuncs() builtin.Funcs {
 func (l *Library) sending(msg object.Message) cpu.Func {
 	return func(t *cpu.Thread) error {
 		t.SetArg(2, 0) // a zone
-		return l.objects.Tail(t, t.Ptr(0), msg, nil)
+		return l.objects.Tail(t, t.RegisterArg(0), msg, nil)
 	}
 }
 
@@ -46,31 +46,31 @@ func (l *Library) rootAllocWithZone(t *cpu.Thread) error {
 	return l.objects.Tail(t, obj, object.Done, err)
 }
 
-func (l *Library) rootDealloc(t *cpu.Thread) error { return l.objects.Dispose(t, t.Ptr(0)) }
+func (l *Library) rootDealloc(t *cpu.Thread) error { return l.objects.Dispose(t, t.RegisterArg(0)) }
 
 func (l *Library) rootRetain(t *cpu.Thread) error {
-	l.objects.RootRetain(t.Ptr(0))
+	l.objects.RootRetain(t.RegisterArg(0))
 	return returnFirst(t)
 }
 
 func (l *Library) rootRelease(t *cpu.Thread) error {
-	return l.objects.Tail(t, t.Ptr(0), l.objects.BeginRootRelease(t.Ptr(0)), nil)
+	return l.objects.Tail(t, t.RegisterArg(0), l.objects.BeginRootRelease(t.RegisterArg(0)), nil)
 }
 
 func (l *Library) rootAutorelease(t *cpu.Thread) error {
-	return l.objects.Tail(t, t.Ptr(0), object.Done, l.objects.RootAutorelease(t, t.Ptr(0)))
+	return l.objects.Tail(t, t.RegisterArg(0), object.Done, l.objects.RootAutorelease(t, t.RegisterArg(0)))
 }
 
 func (l *Library) rootRetainCount(t *cpu.Thread) error {
-	return t.Return(l.objects.RootRetainCount(t.Ptr(0)))
+	return t.Return(l.objects.RootRetainCount(t.RegisterArg(0)))
 }
 
 func (l *Library) rootTryRetain(t *cpu.Thread) error {
-	return t.ReturnBool(l.objects.RootTryRetain(t.Ptr(0)))
+	return t.ReturnBool(l.objects.RootTryRetain(t.RegisterArg(0)))
 }
 
 func (l *Library) rootIsDeallocating(t *cpu.Thread) error {
-	return t.ReturnBool(l.objects.RootIsDeallocating(t.Ptr(0)))
+	return t.ReturnBool(l.objects.RootIsDeallocating(t.RegisterArg(0)))
 }
 
 func (l *Library) rootZone(t *cpu.Thread) error {
@@ -89,24 +89,24 @@ func (l *Library) shortcutFuncs() builtin.Funcs {
 		"objc_alloc_init":    l.allocInit,
 		"objc_opt_new":       l.unlessOverridden(object.MsgNew, l.allocInit),
 		"objc_opt_self": func(t *cpu.Thread) error {
-			if obj := t.Ptr(0); l.objects.IsCounted(obj) && !l.objects.HasDefault(obj, layout.FastDefaultCore) {
+			if obj := t.RegisterArg(0); l.objects.IsCounted(obj) && !l.objects.HasDefault(obj, layout.FastDefaultCore) {
 				return l.objects.Tail(t, obj, object.MsgSelf, nil)
 			}
 			return returnFirst(t)
 		},
 		"objc_opt_class": returning(l.itsClass),
 		"objc_opt_isKindOfClass": l.unlessOverridden(object.MsgIsKindOfClass, func(t *cpu.Thread) error {
-			return t.ReturnBool(l.objects.GetClass(t.Ptr(0)).DescendsFrom(l.mem, classArg(t, 1)))
+			return t.ReturnBool(l.objects.GetClass(t.RegisterArg(0)).DescendsFrom(l.mem, classArg(t, 1)))
 		}),
 		"objc_opt_respondsToSelector": l.unlessOverridden(object.MsgRespondsToSelector, answering(func(t *cpu.Thread) (bool, error) {
-			return l.rt.Responds(t, t.Ptr(0), selArg(t, 1), l.rt.ClassOf(t.Ptr(0)))
+			return l.rt.Responds(t, t.RegisterArg(0), selArg(t, 1), l.rt.ClassOf(t.RegisterArg(0)))
 		})),
 	}
 }
 
 func (l *Library) unlessOverridden(msg object.Message, standard cpu.Func) cpu.Func {
 	return func(t *cpu.Thread) error {
-		obj := t.Ptr(0)
+		obj := t.RegisterArg(0)
 		if obj != 0 && l.objects.HasDefault(obj, layout.FastDefaultCore) {
 			return standard(t)
 		}

@@ -60,7 +60,7 @@ func (l *Library) sendFuncs() builtin.Funcs {
 			funcs["_objc_msgForward"+kind.suffix()] = l.forwarding(kind)
 		}
 	}
-	funcs["objc_msgSend"], funcs["objc_msgSend_noarg"] = l.msgSend, l.msgSend
+	funcs["objc_msgSend"], funcs["objc_msgSend_noarg"], funcs["objc_msgSendSuper2"] = l.msgSend, l.msgSend, l.msgSendSuper2
 	funcs["objc_setForwardHandler"] = func(t *cpu.Thread) error {
 		l.objects.ForwardHandler.Set(t.Ptr(0))
 		l.objects.ForwardStretHandler.Set(t.Ptr(1))
@@ -69,13 +69,36 @@ func (l *Library) sendFuncs() builtin.Funcs {
 	return funcs
 }
 
-// msgSend is the commonest variant, written out.
+// msgSend is the commonest variant, with a cache hit written out.
 func (l *Library) msgSend(t *cpu.Thread) error {
-	obj := t.Ptr(0)
+	obj, target := t.RegisterArg(0), &l.rt.Target
 	if obj == 0 {
 		return t.ReturnZero()
 	}
-	imp, err := l.rt.Dispatch(t, obj, selArg(t, 1), l.rt.ClassOf(obj))
+	if !target.Tagged.Is(uint64(obj)) {
+		if cls := layout.Class(l.mem.U64(obj) & target.Isa.ClassMask); cls != 0 {
+			if imp := target.Cache.Find(l.mem, cls, selArg(t, 1)); imp != 0 {
+				return t.Jump(imp)
+			}
+		}
+	}
+	return jump(t, inRegisters, l.findForReceiver)
+}
+
+// msgSendSuper2 is the next commonest.
+func (l *Library) msgSendSuper2(t *cpu.Thread) error {
+	pair := t.RegisterArg(0)
+	if cls := layout.Class(l.mem.Ptr(pair + 8)).Superclass(l.mem); cls != 0 {
+		if imp := l.rt.Target.Cache.Find(l.mem, cls, selArg(t, 1)); imp != 0 {
+			t.SetArg(0, l.mem.U64(pair))
+			return t.Jump(imp)
+		}
+	}
+	return jump(t, inRegisters, l.findAboveClass)
+}
+
+func jump(t *cpu.Thread, kind resultKind, find finder) error {
+	imp, err := find(t, kind)
 	if err != nil {
 		return err
 	}
@@ -83,13 +106,7 @@ func (l *Library) msgSend(t *cpu.Thread) error {
 }
 
 func jumping(kind resultKind, find finder) cpu.Func {
-	return func(t *cpu.Thread) error {
-		imp, err := find(t, kind)
-		if err != nil {
-			return err
-		}
-		return t.Jump(imp)
-	}
+	return func(t *cpu.Thread) error { return jump(t, kind, find) }
 }
 
 // lookingUp returns the method in a register that carries no argument.
