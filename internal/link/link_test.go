@@ -79,6 +79,25 @@ func TestSymbolResolution(t *testing.T) {
 	})
 }
 
+func TestThreadLocals(t *testing.T) {
+	eachArch(t, func(t *testing.T, b *fixture.Builder) {
+		m := load(t, archive(b, nil,
+			`_Thread_local _Alignas(64) long zeroed; _Thread_local long first = 11; char between[99];`,
+			`_Thread_local long second = 22; extern _Thread_local long first; long get(void) { return first; }`))
+		data, bss := m.Section("", "__thread_data"), m.Section("", "__thread_bss")
+		offset := func(name string) uint64 { return m.pointer(m.export(t, name) + 16) }
+		if a, b := m.pointer(data.Addr+offset("_first")), m.pointer(data.Addr+offset("_second")); a != 11 || b != 22 {
+			t.Errorf("the template holds %d and %d", a, b)
+		}
+		if got := offset("_zeroed"); got != 64 || data.Addr+got != bss.Addr {
+			t.Errorf("the aligned variable is at offset %d", got)
+		}
+		if m.Flags&macho.FlagHasTLVDescriptors == 0 || m.pointer(m.Section("", "__got").Addr) != m.export(t, "_first") {
+			t.Error("the header does not announce the descriptors, or code cannot reach them")
+		}
+	})
+}
+
 const classSource = `
 __attribute__((objc_root_class)) @interface A @end
 @protocol P @end

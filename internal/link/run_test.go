@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 }
 
 const dataMember = `
-_Thread_local long seeded = 40, zeroed;
+long seeded = 40, zeroed;
 int tally;
 char bytes[3]; short shorts[3]; int ints[3];
 typedef int Vector __attribute__((vector_size(16)));
@@ -42,12 +42,14 @@ __asm__(".globl _choose\n_choose = _pick");
 
 const objcMember = `
 int printf(const char *, ...);
-extern _Thread_local long seeded, zeroed;
+extern long seeded, zeroed;
 int tally, choose(int);
 __attribute__((objc_root_class)) @interface Root { Class isa; } @end
 @implementation Root
 + (void)load { printf("load\n"); }
 + (int)answer { return 42; }
++ (id)retain { return self; }
++ (void)release {}
 @end
 int answer(Class) __asm__("_objc_msgSend$answer");
 Class objc_getClass(const char *);
