@@ -33,8 +33,10 @@ func readFile(t *testing.T, data []byte) {
 		f.SymbolAt(s.Value)
 		f.FunctionAt(s.Value)
 	}
-	for e := range f.Exports() {
-		_, _, _ = f.LookupExport(e.Name)
+	for e, err := range f.Exports() {
+		if err == nil {
+			_, _, _ = f.LookupExport(e.Name)
+		}
 	}
 	x, err := f.Fixups()
 	if err != nil {
