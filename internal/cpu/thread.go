@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/premain-go/premain/internal/mem"
 )
@@ -60,6 +61,9 @@ type Thread struct {
 type Status struct {
 	// Zero is read, and Discard is written, in place of the zero register.
 	Zero, Discard uint64
+	// Base and Perms are those of mem.Space.Raw.
+	Base  unsafe.Pointer
+	Perms *mem.PageTable
 	// NZCV holds the condition flags in its low four bits.
 	NZCV       uint64
 	FPCR, FPSR uint64

@@ -1,8 +1,10 @@
 package arm64
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -11,7 +13,7 @@ import (
 
 const (
 	codeAt   mem.Addr = 0x2_0000_0000
-	dataAt   mem.Addr = 0x3_0000_0000
+	dataAt   mem.Addr = 0x2_8000_0000
 	codeSize          = 64 << 20
 )
 
@@ -46,6 +48,23 @@ func newGuest(t testing.TB) *guest {
 
 // place writes code, behind the engine's back.
 func (g *guest) place(at mem.Addr, code ...word) { copy(wordsAt(g.space, at, len(code)), code) }
+
+// assemble places code at codeAt. The symbol data is dataAt.
+func (g *guest) assemble(source string) {
+	dir := g.t.TempDir()
+	in, out := filepath.Join(dir, "code.s"), filepath.Join(dir, "code")
+	check(g.t, os.WriteFile(in, []byte(source+"\n"), 0o600))
+	link := fmt.Sprintf("-Wl,--oformat=binary,--no-relax,-Ttext=%v,--entry=%[1]v,--defsym=data=%v", codeAt, dataAt)
+	clang(g.t, "-march=armv8.5-a", link, "-o", out, in)
+	code, err := os.ReadFile(out)
+	check(g.t, err)
+	copy(bytesOf(wordsAt(g.space, codeAt, len(code)/4)), code)
+}
+
+// clang builds a static program for Linux on arm64.
+func clang(t testing.TB, args ...string) {
+	run(t, tool(t, "clang-19", "clang"), append(args, "-target", "aarch64-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld", "-Wl,--build-id=none")...)
+}
 
 // tool finds a program by one of its names. Only CI must have it.
 func tool(t testing.TB, names ...string) string {

@@ -272,7 +272,7 @@ func (b *batch) addSequences() {
 		const movz, movk = "x 10 100101 0h iiiiiiiiiiiiiiii 0000d", "x 11 100101 0h iiiiiiiiiiiiiiii 0000d"
 		b.add(nil, b.wordLike(movz), b.wordLike(movk), b.wordLike(movk))
 		b.add(nil, b.wordLike("1 ii 10000 iiiiiiiiiiiiiiiiiii 0000d"), b.wordLike("x o0 100010 h iiiiiiiiiiii 0000n 0000d"))
-		b.add(nil, 0xd2c00061, b.wordLike("11 111 0 01 01 0000000iiiii 00001 0000t")) // mov x1, #dataAt; ldr
+		b.add(nil, 0xd2c00041, 0xf2b00001, b.wordLike("11 111 0 01 01 0000000iiiii 00001 0000t")) // mov x1, #dataAt; ldr
 
 		load := b.wordLike("ss 001000 010 11111 o 11111 00001 00010")
 		if b.random.IntN(2) == 0 {
@@ -286,7 +286,7 @@ func (b *batch) addSequences() {
 
 func TestAgreesWithQEMU(t *testing.T) {
 	oracle := filepath.Join(t.TempDir(), "oracle")
-	run(t, tool(t, "clang-19", "clang"), "-target", "aarch64-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld", "-o", oracle, "testdata/oracle.s")
+	clang(t, "-o", oracle, "testdata/oracle.s")
 	for name, group := range map[string]table{
 		"immediate": immediateTable, "register": registerTable, "load and store": loadStoreTable,
 		"atomic": atomicTable, "structure": structureTable, "float": floatTable, "vector move": vectorMoveTable,

@@ -17,13 +17,15 @@ func (e *Engine) Run(t *cpu.Thread) (err error) {
 			return err
 		}
 	}
-	return e.run((*core)(t), o)
+	c := (*core)(t)
+	c.Status.Base, c.Status.Perms = c.Mem.Raw()
+	return c.run(o)
 }
 
 // run is the interpreter's loop. It is one function, with gotos, because a call
 // costs more than most instructions do. c.PC is stale while it runs, and is set
 // before anything that could look at it.
-func (e *Engine) run(c *core, o *op) error {
+func (c *core) run(o *op) error {
 	var (
 		a  mem.Addr // the address of an access, or of the next block
 		ok bool
@@ -31,11 +33,7 @@ func (e *Engine) run(c *core, o *op) error {
 	for {
 		switch o.kind {
 		case opGeneral:
-			// The charge is made first in case the instruction faults.
-			c.PC = o.pc
-			c.Fuel -= int64(o.count)
-			o.execute(c, o.word)
-			c.Fuel += int64(o.count)
+			goto general
 		case opNothing:
 
 		case opConstant:
@@ -72,103 +70,103 @@ func (e *Engine) run(c *core, o *op) error {
 			*c.at(o.d), c.Status.NZCV = result, signAndZero(result<<(o.shift&63))
 
 		case opLoad64:
-			if a = untagged(*c.at(o.n) + o.imm); !c.may(mem.Read, a, 8) {
-				goto badRead
+			if a = c.offset(o); !c.may(mem.Read, a, 8) {
+				goto general
 			}
 			*c.at(o.d) = *(*uint64)(c.host(a))
 		case opLoad32:
-			if a = untagged(*c.at(o.n) + o.imm); !c.may(mem.Read, a, 4) {
-				goto badRead
+			if a = c.offset(o); !c.may(mem.Read, a, 4) {
+				goto general
 			}
 			*c.at(o.d) = uint64(*(*uint32)(c.host(a)))
 		case opStore64:
-			if a = untagged(*c.at(o.n) + o.imm); !c.may(mem.Write, a, 8) {
-				goto badWrite
+			if a = c.offset(o); !c.may(mem.Write, a, 8) {
+				goto general
 			}
 			*(*uint64)(c.host(a)) = *c.at(o.d)
 		case opStore32:
-			if a = untagged(*c.at(o.n) + o.imm); !c.may(mem.Write, a, 4) {
-				goto badWrite
+			if a = c.offset(o); !c.may(mem.Write, a, 4) {
+				goto general
 			}
 			*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
 		case opLoadFixed:
 			*c.at(o.n) = o.imm
 			if a = o.target; !c.may(mem.Read, a, 8) {
-				goto badRead
+				return c.fault(o)
 			}
 			*c.at(o.d) = *(*uint64)(c.host(a))
 
 		case opLoadIndexed8:
 			if a = c.indexed(o); !c.may(mem.Read, a, 1) {
-				goto badRead
+				goto general
 			}
 			c.writeBack(o)
 			*c.at(o.d) = uint64(*(*uint8)(c.host(a)))
 		case opLoadIndexed16:
 			if a = c.indexed(o); !c.may(mem.Read, a, 2) {
-				goto badRead
+				goto general
 			}
 			c.writeBack(o)
 			*c.at(o.d) = uint64(*(*uint16)(c.host(a)))
 		case opLoadIndexed32:
 			if a = c.indexed(o); !c.may(mem.Read, a, 4) {
-				goto badRead
+				goto general
 			}
 			c.writeBack(o)
 			*c.at(o.d) = uint64(*(*uint32)(c.host(a)))
 		case opLoadIndexed64:
 			if a = c.indexed(o); !c.may(mem.Read, a, 8) {
-				goto badRead
+				goto general
 			}
 			c.writeBack(o)
 			*c.at(o.d) = *(*uint64)(c.host(a))
 		case opLoadIndexed128:
 			if a = c.indexed(o); !c.may(mem.Read, a, 16) {
-				goto badRead
+				goto general
 			}
 			c.writeBack(o)
 			*c.vectorAt(o.d) = *(*cpu.Vector)(c.host(a))
 		case opStoreIndexed8:
 			if a = c.indexed(o); !c.may(mem.Write, a, 1) {
-				goto badWrite
+				goto general
 			}
 			*(*uint8)(c.host(a)) = uint8(*c.at(o.d))
 			c.writeBack(o)
 		case opStoreIndexed16:
 			if a = c.indexed(o); !c.may(mem.Write, a, 2) {
-				goto badWrite
+				goto general
 			}
 			*(*uint16)(c.host(a)) = uint16(*c.at(o.d))
 			c.writeBack(o)
 		case opStoreIndexed32:
 			if a = c.indexed(o); !c.may(mem.Write, a, 4) {
-				goto badWrite
+				goto general
 			}
 			*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
 			c.writeBack(o)
 		case opStoreIndexed64:
 			if a = c.indexed(o); !c.may(mem.Write, a, 8) {
-				goto badWrite
+				goto general
 			}
 			*(*uint64)(c.host(a)) = *c.at(o.d)
 			c.writeBack(o)
 		case opStoreIndexed128:
 			if a = c.indexed(o); !c.may(mem.Write, a, 16) {
-				goto badWrite
+				goto general
 			}
 			*(*cpu.Vector)(c.host(a)) = *c.vectorAt(o.d)
 			c.writeBack(o)
 
 		case opLoadPair:
-			if a = untagged(*c.at(o.n) + o.imm); !c.may(mem.Read, a, 16) {
-				goto badRead
+			if a = c.offset(o); !c.may(mem.Read, a, 16) {
+				goto general
 			}
 			c.writeBack(o)
 			pair := (*[2]uint64)(c.host(a))
 			*c.at(o.d), *c.at(o.m) = pair[0], pair[1]
 		case opStorePair:
-			if a = untagged(*c.at(o.n) + o.imm); !c.may(mem.Write, a, 16) {
-				goto badWrite
+			if a = c.offset(o); !c.may(mem.Write, a, 16) {
+				goto general
 			}
 			pair := (*[2]uint64)(c.host(a))
 			pair[0], pair[1] = *c.at(o.d), *c.at(o.m)
@@ -202,7 +200,7 @@ func (e *Engine) run(c *core, o *op) error {
 		case opBranchStub:
 			*c.at(o.d) = o.imm
 			if a = o.target; !c.may(mem.Read, a, 8) {
-				goto badRead
+				return c.fault(o)
 			}
 			a = *(*mem.Addr)(c.host(a))
 			c.X[x16] = uint64(a)
@@ -218,12 +216,21 @@ func (e *Engine) run(c *core, o *op) error {
 			c.PC = o.pc
 			return nil
 		case opException, opUnknown:
-			if err := e.raise(c, o); err != nil {
+			if err := c.raise(o); err != nil {
 				return err
 			}
 			a = o.pc + 4
 			goto leave
 		}
+		o = o.next()
+		continue
+
+	general:
+		// The charge is made first in case the instruction faults.
+		c.PC = o.pc
+		c.Fuel -= int64(o.count)
+		o.execute(c, o.word)
+		c.Fuel += int64(o.count)
 		o = o.next()
 		continue
 
@@ -234,7 +241,7 @@ func (e *Engine) run(c *core, o *op) error {
 		if c.Fuel >= 0 {
 			next := o.link.Load()
 			if ok = next != nil; ok && next.pc != a {
-				next = e.cached(a)
+				next = c.engine().cached(a)
 				ok = next != nil
 			}
 			if ok {
@@ -244,32 +251,28 @@ func (e *Engine) run(c *core, o *op) error {
 		}
 		{
 			var err error
-			if o, err = e.leaveSlowly(c, o, a); err != nil {
+			if o, err = c.leaveSlowly(o, a); err != nil {
 				return err
 			}
 		}
 	}
-
-badRead:
-	return c.fault(o, a, mem.Read)
-badWrite:
-	return c.fault(o, a, mem.Write)
 }
 
 // leaveSlowly finds the next block when fuel is out or no link leads there.
-func (e *Engine) leaveSlowly(c *core, from *op, pc mem.Addr) (*op, error) {
+func (c *core) leaveSlowly(from *op, pc mem.Addr) (*op, error) {
 	c.PC = pc
 	if c.Fuel < 0 {
 		if err := (*cpu.Thread)(c).Refuel(); err != nil {
 			return nil, err
 		}
 	}
-	return e.resolve(from, pc)
+	return c.engine().resolve(from, pc)
 }
 
 // fault describes an op's bad access, and leaves the thread at the load or
 // store itself, even if that was fused with other instructions.
-func (c *core) fault(o *op, a mem.Addr, need mem.Perm) error {
+func (c *core) fault(o *op) error {
+	a := o.target
 	c.PC = o.pc
 	c.Fuel -= int64(o.count)
 	switch o.kind {
@@ -279,23 +282,24 @@ func (c *core) fault(o *op, a mem.Addr, need mem.Perm) error {
 		c.PC, c.X[x16] = mem.Addr(o.mask)+4, uint64(a&^(mem.PageSize-1))
 		c.Fuel++
 	}
-	return &mem.Fault{Addr: a, Need: need}
+	return &mem.Fault{Addr: a, Need: mem.Read}
 }
 
 func (c *core) operand(o *op) uint64   { return *c.at(o.m)<<(o.shift&63) + o.imm }
-func (c *core) indexed(o *op) mem.Addr { return untagged(*c.at(o.n) + c.operand(o)) }
+func (c *core) offset(o *op) mem.Addr  { return mem.Addr(*c.at(o.n) + o.imm) }
+func (c *core) indexed(o *op) mem.Addr { return mem.Addr(*c.at(o.n) + c.operand(o)) }
 func (c *core) writeBack(o *op)        { *c.at(o.a) = *c.at(o.n) + o.mask }
 
 // may reports whether the guest may access size bytes, at most a page, at a.
 func (c *core) may(need mem.Perm, a, size mem.Addr) bool {
-	_, perms := c.Mem.Raw()
-	return a < mem.Top && perms[a>>mem.PageShift]&perms[(a+size-1)>>mem.PageShift]&need != 0
+	page, perms := a>>mem.PageShift, unsafe.Pointer(c.Status.Perms)
+	return page < mem.Top>>mem.PageShift &&
+		*(*mem.Perm)(unsafe.Add(perms, page))&*(*mem.Perm)(unsafe.Add(perms, (a+size-1)>>mem.PageShift))&need != 0
 }
 
 // host is where a guest address lies in the host. The caller has asked may.
 func (c *core) host(a mem.Addr) unsafe.Pointer {
-	base, _ := c.Mem.Raw()
-	return unsafe.Add(base, a)
+	return unsafe.Add(c.Status.Base, a)
 }
 
 // wordsAt is guest code in place. It need not be readable by the guest.

@@ -70,7 +70,8 @@ func planResync(o *op, _ word) {
 }
 
 // raise executes svc, brk, udf or an unknown word. Only svc can succeed.
-func (e *Engine) raise(c *core, o *op) error {
+func (c *core) raise(o *op) error {
+	e := c.engine()
 	c.PC = o.pc
 	c.Fuel -= int64(o.count)
 	switch w, number := o.word, int64(int32(c.X[x16])); {
