@@ -64,8 +64,9 @@ type Status struct {
 	// Base and Perms are those of mem.Space.Raw.
 	Base  unsafe.Pointer
 	Perms *mem.PageTable
-	// NZCV holds the condition flags in its low four bits.
+	// NZCV holds the condition flags, or says that they follow from Compared.
 	NZCV       uint64
+	Compared   [2]uint64
 	FPCR, FPSR uint64
 	// Monitored is the address of the last exclusive load, and Seen its value.
 	Monitored mem.Addr

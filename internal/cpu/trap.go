@@ -115,20 +115,30 @@ type Transfer interface {
 // where guest code goes on.
 func (t *Thread) Enter(trap *Trap) error {
 	if err := trap.Func(t); err != nil {
-		transfer, ok := errors.AsType[Transfer](err)
-		if !ok {
-			return err
-		}
-		if err := transfer.Continue(t); err != nil {
+		if err = t.Recover(err); err != nil {
 			return err
 		}
 	}
-	if t.jumped {
-		t.jumped = false
-	} else {
+	if !t.TakeJump() {
 		t.ABI.Return(&t.Registers, t.Mem)
 	}
 	return nil
+}
+
+// Recover is the part of Enter that gets a built-in's error. It returns nil if
+// that was a Transfer to one of the frames that called the built-in.
+func (t *Thread) Recover(err error) error {
+	if transfer, ok := errors.AsType[Transfer](err); ok {
+		return transfer.Continue(t)
+	}
+	return err
+}
+
+// TakeJump is the part of Enter that asks whether the built-in ended with Jump.
+func (t *Thread) TakeJump() bool {
+	jumped := t.jumped
+	t.jumped = false
+	return jumped
 }
 
 // Jump ends a built-in with a tail call: the guest goes on at target, with the

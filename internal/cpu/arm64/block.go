@@ -11,7 +11,7 @@ const (
 	maxBlock = 48
 	// Ops are allocated in chunks that grow from minChunk to maxChunk.
 	minChunk, maxChunk = 128, 2048
-	stubLength         = 3
+	maxStub            = 5
 )
 
 // room gives space for n ops. The caller then takes what it used from e.spare.
@@ -54,36 +54,65 @@ func (e *Engine) translate(pc mem.Addr) (*op, error) {
 		return nil, &mem.Fault{Addr: pc, Need: mem.Exec}
 	}
 	code = code[:min(len(code), maxBlock)]
-	ops, used := e.room(len(code)+1), 0
-	for i := 0; used == 0 || !ops[used-1].kind.endsBlock(); i++ {
-		o, at := &ops[used], pc+mem.Addr(i)*4
-		if i == len(code) {
-			*o = op{kind: opBranch, count: uint8(i), pc: at, d: discardSlot, target: at}
-		} else {
-			*o = op{count: uint8(i + 1), pc: at}
-			e.decoder.decode(o, code[i])
-			e.skipStub(o)
+	ops := e.room(len(code) + maxStub + 1)[:0]
+	for count, inStub := uint8(0), false; len(ops) == 0 || !ops[len(ops)-1].kind.endsBlock(); {
+		// An op that does nothing gives up its place, unless its pc names the block.
+		if len(ops) < 2 || ops[len(ops)-1].kind != opNothing {
+			ops = ops[:len(ops)+1]
 		}
-		if used == 0 || !fuse(&ops[used-1], o) {
-			used++
+		o := &ops[len(ops)-1]
+		if len(code) == 0 {
+			*o = op{kind: opBranch, count: count, pc: pc, d: discardSlot, target: pc}
+			break
+		}
+		count++
+		*o = op{count: count, pc: pc}
+		e.decoder.decode(o, code[0])
+		code, pc = code[1:], pc+4
+		if o.kind == opBranch && !inStub {
+			if stub := e.stubAt(o.target); stub != nil {
+				o.kind, code, pc, inStub = opConstant, stub, o.target, true
+			}
+		}
+		for n := len(ops); n >= 2 && fuse(&ops[n-2], &ops[n-1]); n-- {
+			ops = ops[:n-1]
 		}
 	}
-	e.spare = e.spare[used:]
+	e.spare = e.spare[len(ops):]
 	return &ops[0], nil
+}
+
+// stubAt gives the code at pc if it is a linker's stub, for a symbol or for a
+// selector: a few instructions that end in "br x16". A stub is copied into each
+// block that calls it, so that each call site has a link of its own.
+func (e *Engine) stubAt(pc mem.Addr) []word {
+	const branchToX16, branchGroup = 0xd61f0200, 0b101
+	code := e.fetch(pc)
+	for i, w := range code[:min(len(code), maxStub)] {
+		if w.field(28, 26) == branchGroup && w != nop {
+			return choose(w == branchToX16, code[:i+1], nil)
+		}
+	}
+	return nil
 }
 
 // fuse makes first do the work of second too, if there is an op for that.
 func fuse(first, second *op) bool {
-	switch {
-	case first.kind == opSubFlags && second.kind == opBranchIf:
-		first.kind, first.when, first.target = opSubBranch, second.when, second.target
-	case first.kind == opConstant && second.kind == opInsert && second.d == first.d:
-		first.imm = first.imm&second.mask | second.imm
-	case first.kind == opConstant && second.kind == opAddImm && second.n == first.d && second.d == first.d:
-		first.imm = (first.imm + second.imm) & second.mask
-	case first.kind == opConstant && second.kind == opLoad64 && second.n == first.d:
-		first.kind, first.n, first.d = opLoadFixed, first.d, second.d
-		first.target, first.mask = untagged(first.imm+second.imm), uint64(second.pc)
+	switch first.kind {
+	case opSubFlags:
+		if second.kind != opBranchIf || !fuseComparison(first, second) {
+			return false
+		}
+	case opConstant:
+		if !fuseConstant(first, second) {
+			return false
+		}
+	case opLoadFixed:
+		viaX16 := first.d == slotOrSP(x16) && (first.n == discardSlot || first.n == first.d && first.imm == uint64(first.target&^(mem.PageSize-1)))
+		if !viaX16 || first.target%8 != 0 || second.kind != opBranchRegister || second.n != first.d || second.d != discardSlot {
+			return false
+		}
+		first.kind, first.d = opBranchStub, discardSlot
 	default:
 		return false
 	}
@@ -91,18 +120,36 @@ func fuse(first, second *op) bool {
 	return true
 }
 
-// skipStub makes a branch to a symbol stub (adrp x16; ldr x16, [x16, offset];
-// br x16) do the stub's work itself. The call site then has its own link.
-func (e *Engine) skipStub(o *op) {
-	if o.kind != opBranch {
-		return
+func fuseComparison(first, second *op) bool {
+	const eq, cs, hi, ge, gt = 0, 1, 4, 5, 6
+	code, inverse := second.word.field(3, 1), second.word.bit(0)
+	switch code {
+	case eq:
+		first.kind, first.sense = opBranchEqual, !inverse
+	case cs, ge:
+		first.kind, first.sense = opBranchLess, inverse
+	case hi, gt:
+		first.kind, first.sense = opBranchGreater, !inverse
+	default:
+		return false
 	}
-	const adrpX16, ldrX16, brX16 = 0x90000010, 0xf9400210, 0xd61f0200
-	stub := e.fetch(o.target)
-	if len(stub) < stubLength || stub[2] != brX16 || stub[0]&0x9f00001f != adrpX16 || stub[1]&0xffc003ff != ldrX16 {
-		return
+	first.target, first.bias = second.target, oneIf(code >= ge)<<(63-first.shift)
+	return true
+}
+
+func fuseConstant(first, second *op) bool {
+	switch {
+	case second.kind == opInsert && second.d == first.d:
+		first.imm = first.imm&second.mask | second.imm
+	case second.kind == opAddImm && second.n == first.d && second.d == first.d:
+		first.imm = (first.imm + second.imm) & second.mask
+	case second.kind == opLoad64 && second.n == first.d:
+		first.kind, first.n, first.d = opLoadFixed, first.d, second.d
+		first.target, first.mask = untagged(first.imm+second.imm), uint64(second.pc)
+	case second.kind == opBranchStub && second.d == discardSlot:
+		first.kind, first.target, first.mask = opBranchStub, second.target, second.mask
+	default:
+		return false
 	}
-	o.kind, o.mask = opBranchStub, uint64(o.target)
-	o.target = mem.Addr(relativeAddress(o.target, stub[0]) + uint64(stub[1].field(21, 10))*8)
-	o.count += stubLength
+	return true
 }

@@ -40,13 +40,13 @@ func planBranchIf(o *op, w word) {
 }
 
 func planCompareBranch(o *op, w word) {
-	o.planTarget(choose(w.bit(24), opBranchNonzero, opBranchZero), w.signed(23, 5))
-	o.n, o.mask = source(w.d()), ones(w.width())
+	o.planTarget(opBranchZero, w.signed(23, 5))
+	o.sense, o.n, o.mask = !w.bit(24), source(w.d()), ones(w.width())
 }
 
 func planTestBranch(o *op, w word) {
-	o.planTarget(choose(w.bit(24), opBranchNonzero, opBranchZero), w.signed(18, 5))
-	o.n, o.mask = source(w.d()), 1<<(w.field(31, 31)<<5|w.field(23, 19))
+	o.planTarget(opBranchZero, w.signed(18, 5))
+	o.sense, o.n, o.mask = !w.bit(24), source(w.d()), 1<<(w.field(31, 31)<<5|w.field(23, 19))
 }
 
 func planBranchRegister(o *op, w word) {

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/arch/arm64/arm64asm"
 
@@ -31,7 +32,7 @@ type UnknownInstructionError struct{ Word uint32 }
 func (e *UnknownInstructionError) Error() string {
 	text := fmt.Sprintf("unknown instruction 0x%08x", e.Word)
 	if inst, err := arm64asm.Decode(binary.LittleEndian.AppendUint32(nil, e.Word)); err == nil {
-		text += " (" + arm64asm.GNUSyntax(inst) + ")"
+		text += " (" + strings.TrimSpace(arm64asm.GNUSyntax(inst)) + ")"
 	}
 	return text
 }

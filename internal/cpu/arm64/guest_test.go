@@ -13,7 +13,7 @@ import (
 
 const (
 	codeAt   mem.Addr = 0x2_0000_0000
-	dataAt   mem.Addr = 0x2_8000_0000
+	dataAt   mem.Addr = 0x1_c000_0000
 	codeSize          = 64 << 20
 )
 

@@ -18,7 +18,7 @@ func loadStoreInstructions() []instruction {
 		{"ss 111 V 00 oo 1 mmmmm e1e s 10 nnnnn ttttt", moveSingle, planSingle}, // with an index register
 		{"11 111 0 00 ki 1 iiiiiiiii w1 nnnnn ttttt", loadAuthenticated, nil},   // ldraa, ldrab
 		{"11 011 1 00 iiiiiiiiiiiiiiiiiii ttttt", nil, nil},
-		{"ss 011 V 00 iiiiiiiiiiiiiiiiiii ttttt", loadLiteral, nil}, // ldr
+		{"ss 011 V 00 iiiiiiiiiiiiiiiiiii ttttt", loadLiteral, planLiteral}, // ldr
 		{"11 101 V 0ww l iiiiiii uuuuu nnnnn ttttt", nil, nil},
 		{"01 101 0 0ww 0 iiiiiii uuuuu nnnnn ttttt", nil, nil},
 		{"01 101 0 000 1 iiiiiii uuuuu nnnnn ttttt", nil, nil},
@@ -187,6 +187,13 @@ func loadAuthenticated(c *core, w word) {
 
 func loadLiteral(c *core, w word) {
 	c.move(wordTransfer(w, true, w.bit(31), w.bit(30)), w.d(), c.PC+mem.Addr(w.signed(23, 5)*4))
+}
+
+func planLiteral(o *op, w word) {
+	if w.field(31, 26) == 0b010110 {
+		o.planTarget(opLoadFixed, w.signed(23, 5))
+		o.d, o.n, o.mask = target(w.d()), discardSlot, uint64(o.pc)
+	}
 }
 
 func pairTransfer(w word) (t transfer, offset, step uint64) {

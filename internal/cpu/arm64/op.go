@@ -16,6 +16,7 @@ type op struct {
 	// Fuel is charged only on leaving the block.
 	count uint8
 	shift uint8
+	sense bool
 	// d is the destination, or the register that is stored; the rest are sources.
 	d, n, m, a slot
 	// when is the set of NZCV values for which a condition holds.
@@ -23,8 +24,10 @@ type op struct {
 	word word
 	imm  uint64
 	// mask cuts a result to its width. In a load or store it is instead what
-	// the base register moves by.
+	// the base register moves by, or, if the address is fixed, the load's own pc.
 	mask uint64
+	// bias, flipped in both operands, makes a comparison signed.
+	bias uint64
 	pc   mem.Addr
 	// target is where a direct branch goes.
 	target mem.Addr
@@ -83,43 +86,23 @@ const (
 	opLoadPair
 	opStorePair
 
-	// These leave the block if their condition holds.
-	opBranchIf
-	opBranchZero    // if n&mask is zero
-	opBranchNonzero // if it is not
-	opSubBranch     // opSubFlags, then opBranchIf
+	// These leave the block if their test comes out as sense says.
+	opBranchIf      // the flags are among when
+	opBranchZero    // n&mask is zero
+	opBranchLess    // opSubFlags, then compare its operands
+	opBranchGreater // likewise
 
-	// The rest always leave.
-	opBranch         // d = imm, the return address; go to target
-	opBranchRegister // likewise, but go to n
-	opBranchStub     // likewise, but load x16 from target and go there
+	// These always leave.
+	opBranch // d = imm, the return address; go to target
 	opTrap
 	opReturnToGo
 	opException
 	opUnknown
+
+	// These are the branches that the loop looks for first.
+	opBranchEqual    // like opBranchLess
+	opBranchRegister // like opBranch, but go to n
+	opBranchStub     // like opBranch, but load x16 from target and go there
 )
 
-func (k kind) endsBlock() bool { return k >= opBranch }
-
-// condition has a bit for each of the 16 values of NZCV.
-type condition uint16
-
-// The flags in Status.NZCV.
-const (
-	flagV = 1 << iota
-	flagC
-	flagZ
-	flagN
-)
-
-// conditionOf decodes eq, ne, cs, cc, mi, pl, vs, vc, hi, ls, ge, lt, gt, le, al, nv.
-func conditionOf(code uint) condition {
-	const n, z, c, v, always condition = 0xff00, 0xf0f0, 0xcccc, 0xaaaa, 0xffff
-	holds := [8]condition{z, c, n, v, c &^ z, ^(n ^ v), ^(n ^ v) &^ z, always}[code>>1&7]
-	if code&1 != 0 && holds != always {
-		return ^holds
-	}
-	return holds
-}
-
-func (c *core) holds(when condition) bool { return uint32(when)>>(c.Status.NZCV&31)&1 != 0 }
+func (k kind) endsBlock() bool { return k >= opBranch && k != opBranchEqual }

@@ -120,7 +120,7 @@ func (b *batch) interpret(s state) (state, error) {
 	if err := b.engine.Run(t); t.PC != codeAt {
 		return s, err
 	}
-	s.X, s.V, s.Flags = t.X, t.V, t.Status.NZCV<<28
+	s.X, s.V, s.Flags = t.X, t.V, (*core)(t).flags()<<28
 	copy(bytesOf(s.Memory[:]), memory)
 	return s, nil
 }
@@ -251,8 +251,6 @@ func (b *batch) addRows(t table) {
 	}
 }
 
-const nop word = 0xd503201f
-
 // addSequences covers what takes more than one instruction to see.
 func (b *batch) addSequences() {
 	const skipped, condition = 0x91000400, "01010100 0000000000000000010 0 cccc" // add x0, x0, #1
@@ -272,7 +270,7 @@ func (b *batch) addSequences() {
 		const movz, movk = "x 10 100101 0h iiiiiiiiiiiiiiii 0000d", "x 11 100101 0h iiiiiiiiiiiiiiii 0000d"
 		b.add(nil, b.wordLike(movz), b.wordLike(movk), b.wordLike(movk))
 		b.add(nil, b.wordLike("1 ii 10000 iiiiiiiiiiiiiiiiiii 0000d"), b.wordLike("x o0 100010 h iiiiiiiiiiii 0000n 0000d"))
-		b.add(nil, 0xd2c00041, 0xf2b00001, b.wordLike("11 111 0 01 01 0000000iiiii 00001 0000t")) // mov x1, #dataAt; ldr
+		b.add(nil, 0xb2620be1, b.wordLike("11 111 0 01 01 0000000iiiii 00001 0000t")) // mov x1, #dataAt; ldr
 
 		load := b.wordLike("ss 001000 010 11111 o 11111 00001 00010")
 		if b.random.IntN(2) == 0 {

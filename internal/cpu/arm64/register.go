@@ -140,7 +140,7 @@ func addExtended(c *core, w word) {
 }
 
 func addCarrying(c *core, w word) {
-	c.result(w, c.add(w, c.x(w.n()), c.x(w.m()), c.Status.NZCV/flagC&1))
+	c.result(w, c.add(w, c.x(w.n()), c.x(w.m()), c.flags()/flagC&1))
 }
 
 func planSelect(o *op, w word) {
@@ -166,12 +166,12 @@ func conditionalCompare(c *core, w word) {
 
 func rotateIntoFlags(c *core, w word) {
 	chosen := uint64(w.field(3, 0))
-	c.Status.NZCV = c.Status.NZCV&^chosen | rotateRight(c.x(w.n()), w.field(20, 15), 64)&chosen
+	c.Status.NZCV = c.flags()&^chosen | rotateRight(c.x(w.n()), w.field(20, 15), 64)&chosen
 }
 
 func setFlagsFromNarrow(c *core, w word) {
 	v, width := c.x(w.n()), uint(8)<<w.field(14, 14)
-	c.Status.NZCV = c.Status.NZCV&flagC | signAndZero(v<<(64-width)) | (v>>width^v>>(width-1))&1*flagV
+	c.Status.NZCV = c.flags()&flagC | signAndZero(v<<(64-width)) | (v>>width^v>>(width-1))&1*flagV
 }
 
 func planMultiplyAdd(o *op, w word) {

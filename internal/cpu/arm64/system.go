@@ -13,6 +13,8 @@ const (
 	timerFrequency = 24_000_000
 	// cacheLine is what dc zva zeroes.
 	cacheLine = 64
+
+	nop word = 0xd503201f
 )
 
 // systemInstructions are exceptions, hints, barriers and the system registers
@@ -36,13 +38,13 @@ func systemInstructions() []instruction {
 		{"1101010100 0 01 011 0111 101o 001 ttttt", nil, planNothing},    // dc cvac, cvau
 		{"1101010100 0 01 011 0111 1110 001 ttttt", nil, planNothing},    // dc civac
 
-		{"1101010100 1 11 011 1101 0000 011 ttttt", reads(func(c *core) uint64 { return uint64(c.TSD) }), nil},       // tpidrro_el0
-		{"1101010100 1 11 011 1101 0000 010 ttttt", reads(func(*core) uint64 { return 0 }), nil},                     // tpidr_el0: the CPU's number
-		{"1101010100 1 11 011 1110 0000 000 ttttt", reads(func(*core) uint64 { return timerFrequency }), nil},        // cntfrq_el0
-		{"1101010100 1 11 011 1110 0000 o01 ttttt", reads(timer), nil},                                               // cntpct_el0, cntpctss_el0
-		{"1101010100 1 11 011 1110 0000 o10 ttttt", reads(timer), nil},                                               // cntvct_el0, cntvctss_el0
-		{"1101010100 1 11 011 0000 0000 111 ttttt", reads(func(*core) uint64 { return 4 }), nil},                     // dczid_el0: log2 of a line's words
-		{"1101010100 1 11 011 0100 0010 000 ttttt", reads(func(c *core) uint64 { return c.Status.NZCV << 28 }), nil}, // nzcv
+		{"1101010100 1 11 011 1101 0000 011 ttttt", reads(func(c *core) uint64 { return uint64(c.TSD) }), nil},   // tpidrro_el0
+		{"1101010100 1 11 011 1101 0000 010 ttttt", reads(func(*core) uint64 { return 0 }), nil},                 // tpidr_el0: the CPU's number
+		{"1101010100 1 11 011 1110 0000 000 ttttt", reads(func(*core) uint64 { return timerFrequency }), nil},    // cntfrq_el0
+		{"1101010100 1 11 011 1110 0000 o01 ttttt", reads(timer), nil},                                           // cntpct_el0, cntpctss_el0
+		{"1101010100 1 11 011 1110 0000 o10 ttttt", reads(timer), nil},                                           // cntvct_el0, cntvctss_el0
+		{"1101010100 1 11 011 0000 0000 111 ttttt", reads(func(*core) uint64 { return 4 }), nil},                 // dczid_el0: log2 of a line's words
+		{"1101010100 1 11 011 0100 0010 000 ttttt", reads(func(c *core) uint64 { return c.flags() << 28 }), nil}, // nzcv
 		{"1101010100 1 11 011 0100 0100 000 ttttt", reads(func(c *core) uint64 { return c.Status.FPCR }), nil},
 		{"1101010100 1 11 011 0100 0100 001 ttttt", reads(func(c *core) uint64 { return c.Status.FPSR }), nil},
 		{"1101010100 0 11 011 0100 0010 000 ttttt", func(c *core, w word) { c.Status.NZCV = c.x(w.d()) >> 28 & 15 }, nil},
@@ -88,14 +90,14 @@ func (c *core) raise(o *op) error {
 		if err != nil {
 			return err
 		}
-		c.Status.NZCV = c.Status.NZCV&^flagC | oneIf(failed)*flagC
+		c.Status.NZCV = c.flags()&^flagC | oneIf(failed)*flagC
 	}
 	c.Fuel += int64(o.count)
 	return nil
 }
 
 func clearExclusive(c *core, _ word) { c.Status.Monitored = 0 }
-func invertCarry(c *core, _ word)    { c.Status.NZCV ^= flagC }
+func invertCarry(c *core, _ word)    { c.Status.NZCV = c.flags() ^ flagC }
 
 // barrier orders the host's accesses: Go's atomic operations are all full fences.
 func barrier(c *core, _ word) { atomic.AddUint64(&c.Status.Discard, 1) }

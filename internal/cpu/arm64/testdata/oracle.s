@@ -2,7 +2,7 @@
 // the code, and then a state for each case. Each state is run and written back.
 
 .set CODE, 0x200000000
-.set DATA, 0x280000000
+.set DATA, 0x1c0000000
 .set DATA_SIZE, 256
 // The layout of a state, after 32 integer and 32 vector registers.
 .set FLAGS, 768

@@ -1,0 +1,67 @@
+package arm64
+
+import (
+	"unsafe"
+
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/mem"
+)
+
+// The parts of the loop in run.go: small ones that are inlined, and slow ones
+// that are kept out of its way.
+
+// leaveSlowly finds the next block when fuel is out or no link leads there.
+func (c *core) leaveSlowly(from *op, pc mem.Addr) (*op, error) {
+	c.PC = pc
+	if c.Fuel < 0 {
+		if err := (*cpu.Thread)(c).Refuel(); err != nil {
+			return nil, err
+		}
+	}
+	if block := c.engine().cached(pc); block != nil && (from == nil || from.link.Load() != nil) {
+		return block, nil
+	}
+	return c.engine().resolve(from, pc)
+}
+
+// fault describes an op's bad access, and leaves the thread at the load or
+// store itself, even if that was fused with other instructions.
+func (c *core) fault(o *op) error {
+	a := o.target
+	c.PC = o.pc
+	c.Fuel -= int64(o.count)
+	switch o.kind {
+	case opLoadFixed:
+		c.PC = mem.Addr(o.mask)
+	case opBranchStub:
+		c.PC, c.X[x16] = mem.Addr(o.mask), uint64(a&^(mem.PageSize-1))
+		c.Fuel++
+	}
+	return &mem.Fault{Addr: a, Need: mem.Read}
+}
+
+func (c *core) operand(o *op) uint64   { return *c.at(o.m)<<(o.shift&63) + o.imm }
+func (c *core) offset(o *op) mem.Addr  { return mem.Addr(*c.at(o.n) + o.imm) }
+func (c *core) indexed(o *op) mem.Addr { return mem.Addr(*c.at(o.n) + c.operand(o)) }
+func (c *core) writeBack(o *op)        { *c.at(o.a) = *c.at(o.n) + o.mask }
+
+// may reports whether the guest may access size bytes, at most a page, at a.
+func (c *core) may(need mem.Perm, a, size mem.Addr) bool {
+	page, perms := a>>mem.PageShift, unsafe.Pointer(c.Status.Perms)
+	return page < mem.Top>>mem.PageShift &&
+		*(*mem.Perm)(unsafe.Add(perms, page))&*(*mem.Perm)(unsafe.Add(perms, (a+size-1)>>mem.PageShift))&need != 0
+}
+
+// mayAligned is may for an access that is known to lie within one page.
+func (c *core) mayAligned(need mem.Perm, a mem.Addr) bool { return c.may(need, a, 1) }
+
+// host is where a guest address lies in the host. The caller has asked may.
+func (c *core) host(a mem.Addr) unsafe.Pointer {
+	return unsafe.Add(c.Status.Base, a)
+}
+
+// wordsAt is guest code in place. It need not be readable by the guest.
+func wordsAt(space *mem.Space, a mem.Addr, count int) []word {
+	base, _ := space.Raw()
+	return unsafe.Slice((*word)(unsafe.Add(base, a)), count)
+}
