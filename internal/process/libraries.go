@@ -4,7 +4,9 @@ import (
 	"errors"
 
 	"github.com/premain-go/premain/internal/bundle"
+	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
 	"github.com/premain-go/premain/internal/system/libobjc"
@@ -31,6 +33,10 @@ func (p *Process) addLibraries() {
 	p.libc = libsystem.New(p.Machine, libsystem.Config{
 		Host: host, Events: &p.Events.System, Args: p.Args, Env: env,
 		Platform: uint32(p.Plan.Platform), OSVersion: uint32(p.OSVersion),
+		CopyBlock: func(t *cpu.Thread, block mem.Addr) (mem.Addr, error) {
+			copied, err := p.objects.CopyBlock(t, object.Block(block))
+			return mem.Addr(copied), err
+		},
 	})
 	p.threads = libthread.New(p.Machine, libthread.Config{Symbol: p.System.Symbol})
 	// Pools drain after the destructors of thread keys, so objects come later.
