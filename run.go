@@ -22,6 +22,8 @@ type Program struct {
 	Args, Env []string
 	// Arch chooses the slice of a fat file. By default the fastest to run is taken.
 	Arch string
+	// Trace names classes. Each step in their lives is printed on Stderr, with a backtrace.
+	Trace []string
 	// A nil stream is the null device.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -52,7 +54,7 @@ func Run(ctx context.Context, program Program) (status int, err error) {
 	}
 	p, err := process.New(process.Config{
 		Plan: plan, Mode: process.Run, Args: append([]string{program.Path}, program.Args...), Env: program.Env,
-		Stdin: program.Stdin, Stdout: program.Stdout, Stderr: program.Stderr,
+		Stdin: program.Stdin, Stdout: program.Stdout, Stderr: program.Stderr, Trace: program.Trace,
 	})
 	if err != nil {
 		return 0, errors.Join(err, inputs.Close())

@@ -26,6 +26,7 @@ OBJC_HELP=1 for a list. premain exits as the program does, and with 128 plus the
 signal if it crashes.`,
 		Example: `  premain run main.m
   premain run --cflag -fobjc-arc main.m model.m
+  premain run --trace Person main.m
   premain run ./tool --verbose input.txt
   OBJC_PRINT_LOAD_METHODS=YES premain run main.m`,
 		Args:                  cobra.MinimumNArgs(1),
@@ -59,6 +60,7 @@ signal if it crashes.`,
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVar(&program.Arch, "arch", "", "run the arm64 or the x86_64 `slice` (default: the fastest on this host)")
 	cmd.Flags().StringArrayVar(&compilerFlags, "cflag", nil, "pass a `flag` to clang when compiling sources (repeatable)")
+	cmd.Flags().StringArrayVar(&program.Trace, "trace", nil, "print each step that touches this `class`, with a backtrace (repeatable)")
 	return cmd
 }
 

@@ -20,7 +20,7 @@ func (rt *Runtime) AllocatePair(t *cpu.Thread, super layout.Class, name mem.Addr
 	if taken, err := rt.lookUpClass(t, m.CStringView(name)); taken != 0 || err != nil {
 		return 0, err
 	}
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	if super != 0 {
 		if err := rt.checkKnown(super); err != nil {
@@ -90,8 +90,8 @@ func (rt *Runtime) initializePair(pair Pair, super layout.Class, name mem.Addr) 
 }
 
 // RegisterPair is objc_registerClassPair.
-func (rt *Runtime) RegisterPair(cls layout.Class) error {
-	rt.mu.Lock()
+func (rt *Runtime) RegisterPair(t *cpu.Thread, cls layout.Class) error {
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	m := rt.Mem
 	if err := rt.checkKnown(cls); err != nil {
@@ -166,7 +166,7 @@ func (rt *Runtime) Duplicate(t *cpu.Thread, original layout.Class, name mem.Addr
 	if original, err = rt.Realize(t, original); err != nil || original == 0 {
 		return 0, err
 	}
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	if cls, err = rt.allocateLike(t, original, extra); err != nil {
 		return 0, err
@@ -206,8 +206,8 @@ func (rt *Runtime) Duplicate(t *cpu.Thread, original layout.Class, name mem.Addr
 
 // ReadPair is objc_readClassPair: it reads a class in the compiler's format that
 // is in no image's list. No +load is called.
-func (rt *Runtime) ReadPair(cls layout.Class) (layout.Class, error) {
-	rt.mu.Lock()
+func (rt *Runtime) ReadPair(t *cpu.Thread, cls layout.Class) (layout.Class, error) {
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	m := rt.Mem
 	super := cls.Superclass(m)
@@ -230,7 +230,7 @@ func (rt *Runtime) ReadPair(cls layout.Class) (layout.Class, error) {
 
 // SetSuperclass is class_setSuperclass. It returns the old one. Ivars do not move.
 func (rt *Runtime) SetSuperclass(t *cpu.Thread, cls, super layout.Class) (old layout.Class, err error) {
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	m := rt.Mem
 	old = cls.Superclass(m)

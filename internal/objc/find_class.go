@@ -20,7 +20,7 @@ func (rt *Runtime) LookUpClass(t *cpu.Thread, name string) (layout.Class, error)
 }
 
 func (rt *Runtime) lookUpClass(t *cpu.Thread, name string) (layout.Class, error) {
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	cls := rt.classNamed(name)
 	if cls == 0 {
@@ -49,7 +49,7 @@ func (rt *Runtime) lookUpClass(t *cpu.Thread, name string) (layout.Class, error)
 
 // AllClasses is objc_copyClassList, which realizes every class.
 func (rt *Runtime) AllClasses(t *cpu.Thread) ([]layout.Class, error) {
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	if err := rt.realizeAll(t); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (rt *Runtime) MadeClasses() []layout.Class {
 
 // ClassName is class_getName: the address of the demangled name.
 func (rt *Runtime) ClassName(t *cpu.Thread, cls layout.Class) (mem.Addr, error) {
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	m := rt.Mem
 	if cls.RO(m).Name(m) == 0 {

@@ -69,7 +69,7 @@ func announceImages(t *cpu.Thread, hook callback, images []*Image) error {
 // AddWillInitializeFunc is _objc_addWillInitializeClassFunc: function is called
 // for each class whose +initialize has begun, and before each later one.
 func (rt *Runtime) AddWillInitializeFunc(t *cpu.Thread, function, context mem.Addr) error {
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	rt.Hooks.willInitialize.add(callback{function, context})
 	var begun []layout.Class

@@ -27,7 +27,7 @@ func (rt *Runtime) Initialize(t *cpu.Thread, cls layout.Class, receiver mem.Addr
 	if cls.IsRealized(rt.Mem) && cls.IsInitialized(rt.Mem) {
 		return nil
 	}
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	cls, err := rt.realizeOnDemand(t, cls, event.API)
 	if err == nil && cls != 0 {

@@ -41,15 +41,15 @@ func (rt *Runtime) LoadImage(t *cpu.Thread, header mem.Addr) (err error) {
 		return err
 	}
 	defer rt.loads.lock.Unlock()
-	if err := rt.scheduleLoads(header); err != nil {
+	if err := rt.scheduleLoads(t, header); err != nil {
 		return err
 	}
 	return rt.callLoads(t)
 }
 
 // scheduleLoads is prepare_load_methods.
-func (rt *Runtime) scheduleLoads(header mem.Addr) error {
-	rt.mu.Lock()
+func (rt *Runtime) scheduleLoads(t *cpu.Thread, header mem.Addr) error {
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	img := rt.images.withHeader(header)
 	if img == nil {

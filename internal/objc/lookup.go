@@ -58,7 +58,7 @@ func (rt *Runtime) Lookup(t *cpu.Thread, receiver mem.Addr, sel layout.Sel, cls 
 // lookUpUncached is lookUpImpOrForward. This is where a lazy class comes to life.
 func (rt *Runtime) lookUpUncached(t *cpu.Thread, receiver mem.Addr, sel layout.Sel, cls layout.Class, mode LookupMode) (mem.Addr, error) {
 	m := rt.Mem
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	if err := rt.checkKnown(cls); err != nil {
 		return 0, err

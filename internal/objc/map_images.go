@@ -26,7 +26,7 @@ func (rt *Runtime) MapImages(t *cpu.Thread, images []*Image) error {
 
 func (rt *Runtime) mapImages(t *cpu.Thread, images []*Image) (err error) {
 	defer mem.Catch(&err)
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 
 	first := rt.protocols == nil

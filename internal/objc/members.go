@@ -16,7 +16,7 @@ func (rt *Runtime) withRealized(t *cpu.Thread, cls layout.Class, f func(layout.C
 	if cls == 0 {
 		return nil
 	}
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	if err := rt.checkKnown(cls); err != nil {
 		return err

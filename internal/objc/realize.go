@@ -209,15 +209,15 @@ func (rt *Runtime) Realize(t *cpu.Thread, cls layout.Class) (layout.Class, error
 	if rw := cls.RW(rt.Mem); rw != 0 && rw.Flags(rt.Mem)&(layout.RWRealized|layout.RWRealizing) == layout.RWRealized {
 		return cls, nil
 	}
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	return rt.realizeOnDemand(t, cls, event.API)
 }
 
 // RealizeFromSwift is _objc_realizeClassFromSwift. previously is the class
 // itself, 0 for a class that Swift has just made, or the stub or pattern that it replaces.
-func (rt *Runtime) RealizeFromSwift(cls, previously layout.Class) (layout.Class, error) {
-	rt.mu.Lock()
+func (rt *Runtime) RealizeFromSwift(t *cpu.Thread, cls, previously layout.Class) (layout.Class, error) {
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	switch {
 	case cls == 0:

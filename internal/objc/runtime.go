@@ -88,7 +88,8 @@ type Runtime struct {
 	// implementation is not a failure.
 	Forwarder mem.Addr
 
-	mu sync.Mutex
+	mu     sync.Mutex
+	caller *cpu.Thread
 
 	images     imageList
 	selectors  selectorTable
@@ -170,17 +171,26 @@ func (rt *Runtime) EmptyCache() mem.Addr {
 
 func (rt *Runtime) alloc(size uint64) mem.Addr { return rt.Mem.Heap.Alloc(nil, size) }
 
+func (rt *Runtime) lock(t *cpu.Thread) {
+	rt.mu.Lock()
+	rt.caller = t
+}
+
+// Caller is the thread for which a class is being read, realized or changed.
+// Only an observer of such an event may ask.
+func (rt *Runtime) Caller() *cpu.Thread { return rt.caller }
+
 // unlocked runs f, which may run guest code, without the runtime lock.
 func (rt *Runtime) unlocked(f func() error) error {
+	defer rt.lock(rt.caller)
 	rt.mu.Unlock()
-	defer rt.mu.Lock()
 	return f()
 }
 
 // call runs a guest function without the runtime lock.
 func (rt *Runtime) call(t *cpu.Thread, function mem.Addr, args ...uint64) (uint64, error) {
 	rt.mu.Unlock()
-	defer rt.mu.Lock()
+	defer rt.lock(t)
 	return t.Call(function, args...)
 }
 

@@ -17,7 +17,7 @@ func (rt *Runtime) UnmapImage(t *cpu.Thread, header mem.Addr) (err error) {
 		return err
 	}
 	defer rt.loads.lock.Unlock()
-	rt.mu.Lock()
+	rt.lock(t)
 	defer rt.mu.Unlock()
 	img := rt.images.withHeader(header)
 	if img == nil {

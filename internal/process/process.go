@@ -45,6 +45,8 @@ type Config struct {
 	// the logs that OBJC_PRINT_ and DYLD_PRINT_ variables ask for. Each may be nil.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Trace names classes whose every step is printed on Stderr.
+	Trace []string
 	// OSVersion is that of the device; 0 is the newest.
 	OSVersion macho.Version
 	Sysroot   *sysroot.Root
@@ -121,6 +123,7 @@ func (p *Process) Launch(ctx context.Context) (err error) {
 	defer context.AfterFunc(ctx, func() { p.Machine.Stop(context.Cause(ctx)) })()
 	defer mem.Catch(&err)
 	p.observeForLogs()
+	p.observeForTrace()
 	if err := p.Loader.Launch(p.Main); err != nil {
 		return err
 	}

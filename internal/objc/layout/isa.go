@@ -1,5 +1,10 @@
 package layout
 
+import (
+	"fmt"
+	"math/bits"
+)
+
 // Isa is how an instance's first word packs its class, flags and retain count
 // (isa_t). A word with bit 0 clear is a plain class pointer. A mask is 0 where
 // the layout lacks the field.
@@ -55,4 +60,27 @@ func (l *Isa) Fresh(cls Class, hasCxxDestructor bool) uint64 {
 		word |= l.HasCxxDestructor
 	}
 	return word
+}
+
+// Describe spells out the fields of an isa word.
+func (l *Isa) Describe(word uint64) string {
+	if word&IsaNonPointer == 0 {
+		return "a plain class pointer"
+	}
+	text := fmt.Sprintf("non-pointer, class %#x, retain count %d", word&l.ClassMask, word>>l.CountShift)
+	if magic := l.MagicMask &^ IsaNonPointer; magic != 0 {
+		text += fmt.Sprintf(", magic %#x", word&magic>>bits.TrailingZeros64(magic))
+	}
+	for _, flag := range [...]struct {
+		mask uint64
+		name string
+	}{
+		{IsaHasAssociations, "associated objects"}, {l.HasCxxDestructor, "C++ destructor"},
+		{l.WeaklyReferenced, "weakly referenced"}, {l.HasSideTable, "side table"},
+	} {
+		if word&flag.mask != 0 {
+			text += ", " + flag.name
+		}
+	}
+	return text
 }

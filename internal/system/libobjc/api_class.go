@@ -62,14 +62,14 @@ func (a *api) pairFuncs() builtin.Funcs {
 		"objc_initializeClassPair": returning(func(t *cpu.Thread) (layout.Class, error) {
 			return rt.AllocatePair(t, classArg(t, 0), t.Ptr(1), 0, objc.Pair{Class: classArg(t, 2), Meta: classArg(t, 3)})
 		}),
-		"objc_registerClassPair": func(t *cpu.Thread) error { return rt.RegisterPair(classArg(t, 0)) },
+		"objc_registerClassPair": func(t *cpu.Thread) error { return rt.RegisterPair(t, classArg(t, 0)) },
 		"objc_disposeClassPair":  a.disposeClassPair,
 		"objc_duplicateClass": returning(func(t *cpu.Thread) (layout.Class, error) {
 			return rt.Duplicate(t, classArg(t, 0), t.Ptr(1), t.Arg(2))
 		}),
-		"objc_readClassPair": returning(func(t *cpu.Thread) (layout.Class, error) { return rt.ReadPair(classArg(t, 0)) }),
+		"objc_readClassPair": returning(func(t *cpu.Thread) (layout.Class, error) { return rt.ReadPair(t, classArg(t, 0)) }),
 		"_objc_realizeClassFromSwift": returning(func(t *cpu.Thread) (layout.Class, error) {
-			return rt.RealizeFromSwift(classArg(t, 0), classArg(t, 1))
+			return rt.RealizeFromSwift(t, classArg(t, 0), classArg(t, 1))
 		}),
 	}
 }

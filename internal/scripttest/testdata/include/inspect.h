@@ -13,7 +13,7 @@
 #else
 #define LOAD_ADDRESS(symbol) "movq " symbol "@GOTPCREL(%%rip), %0"
 #endif
-#define SYMBOL(name) ({ void *address_; __asm__(LOAD_ADDRESS("_OBJC_CLASS_$_" #name) : "=r"(address_)); (__bridge Class)address_; })
+#define SYMBOL(name) ((__bridge Class)({ void *address_; __asm__(LOAD_ADDRESS("_OBJC_CLASS_$_" #name) : "=r"(address_)); address_; }))
 
 static inline uintptr_t dataWord(Class cls) { return ((uintptr_t *)(__bridge void *)cls)[4]; }
 static inline int isRealized(Class cls) { return dataWord(cls) >> 63; }
