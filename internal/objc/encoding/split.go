@@ -6,7 +6,7 @@ import (
 )
 
 // ErrPrematureEnd is an unclosed bracket, in the words of the runtime's fatal error.
-var ErrPrematureEnd = errors.New("Object: SubtypeUntil: end of type encountered prematurely")
+var ErrPrematureEnd = errors.New("Object: SubtypeUntil: end of type encountered prematurely") //nolint:staticcheck // Apple's wording
 
 // Split cuts the first type off a method's types as the runtime does, for
 // method_copyArgumentType and its kin, and drops the number after it.
