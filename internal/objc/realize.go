@@ -35,7 +35,7 @@ func (rt *Runtime) realize(cls layout.Class, why cause) layout.Class {
 
 	// A class cannot be laid out before its superclass is.
 	super := rt.realize(rt.remap(cls.Superclass(m)), why.ofSuperclass(m, cls))
-	meta := rt.realize(rt.remap(cls.Isa(m)), cause{reason: why.reason, depth: why.depth + 1})
+	meta := rt.realize(rt.remap(cls.Isa(m)), cause{reason: why.reason, subclass: why.subclass, depth: why.depth + 1})
 	if super == 0 && cls.RO(m).Flags(m)&layout.RORoot == 0 {
 		rt.disable(cls)
 		return 0

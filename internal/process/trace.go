@@ -18,6 +18,10 @@ type tracer struct {
 	*Process
 	// instantiated holds the addresses of the classes that have had an instance.
 	instantiated sync.Map
+
+	mu sync.Mutex
+	// lastBacktrace is not repeated for the steps that follow from one call.
+	lastBacktrace []mem.Addr
 }
 
 func (p *Process) observeForTrace() {
@@ -99,10 +103,17 @@ func (tr *tracer) print(t *cpu.Thread, cls event.Class, text string) {
 	}
 	fmt.Fprintf(&entry, "trace: %s: %s\n", name, text)
 	// While the loader is at work, the thread has no guest frames.
+	var backtrace []mem.Addr
 	if t != nil && len(t.Suspended()) > 0 {
-		for _, frame := range tr.Frames(t.Backtrace()) {
+		backtrace = t.Backtrace()
+	}
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if !slices.Equal(backtrace, tr.lastBacktrace) {
+		for _, frame := range tr.Frames(backtrace) {
 			fmt.Fprintf(&entry, "trace:     %s  (%s)\n", frame, frame.Image)
 		}
 	}
+	tr.lastBacktrace = backtrace
 	tr.logf("%s", entry.String())
 }
