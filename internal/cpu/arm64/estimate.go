@@ -37,10 +37,13 @@ func (f format) reciprocalEstimate(x uint64) uint64 {
 	}
 	fraction, exponent := math.Frexp(math.Abs(v))
 	estimate := math.Ldexp(float64(reciprocalOf(uint64(fraction*512)))/256, -exponent)
-	if f == half && estimate < 0x1p-14 {
+	if f.is(half) && estimate < 0x1p-14 {
 		estimate = math.Trunc(estimate*0x1p24) * 0x1p-24
 	}
-	return f.round(math.Copysign(estimate, v))
+	if r := f.round(math.Copysign(estimate, v)); f.abs(r) != f.infinity() || f.rounding() == nearestEven {
+		return r
+	}
+	return f.step(f.infinity()|x&f.sign(), choose(v < 0, 1, -1))
 }
 
 func (f format) reciprocalRootEstimate(x uint64) uint64 {
@@ -88,5 +91,6 @@ func (f format) reciprocalRootStep(x, y uint64) uint64 {
 	if f.abs(large) == f.infinity() {
 		return f.mul(f.negate(x), y)
 	}
-	return f.result(f.fused(1.5, f.value(large)/-2, f.value(small)), f.negate(x), y)
+	b, c := f.value(large)/-2, f.value(small)
+	return f.directSum(f.result(f.fused(1.5, b, c), f.negate(x), y), 1.5, b, c)
 }

@@ -12,16 +12,16 @@ func floatInstructions() []instruction {
 		{"1 00 11110 10 1 01 11o 000000 nnnnn ddddd", moveUpperHalf, nil}, // fmov with v.d[1]
 		{"x 00 1111x 10 x xxxxx xxxxxx xxxxx xxxxx", nil, nil},
 
-		{"0 00 11110 ff 1 mmmmm 0000 10 nnnnn ddddd", floatBinary(format.mul), nil},
-		{"0 00 11110 ff 1 mmmmm 0001 10 nnnnn ddddd", floatBinary(format.div), nil},
-		{"0 00 11110 ff 1 mmmmm 0010 10 nnnnn ddddd", floatBinary(format.add), nil},
-		{"0 00 11110 ff 1 mmmmm 0011 10 nnnnn ddddd", floatBinary(format.sub), nil},
+		{"0 00 11110 ff 1 mmmmm 0000 10 nnnnn ddddd", floatBinary(format.mul), planDouble(opFloatMul)},
+		{"0 00 11110 ff 1 mmmmm 0001 10 nnnnn ddddd", floatBinary(format.div), planDouble(opFloatDiv)},
+		{"0 00 11110 ff 1 mmmmm 0010 10 nnnnn ddddd", floatBinary(format.add), planDouble(opFloatAdd)},
+		{"0 00 11110 ff 1 mmmmm 0011 10 nnnnn ddddd", floatBinary(format.sub), planDouble(opFloatSub)},
 		{"0 00 11110 ff 1 mmmmm 0100 10 nnnnn ddddd", floatBinary(format.max), nil},
 		{"0 00 11110 ff 1 mmmmm 0101 10 nnnnn ddddd", floatBinary(format.min), nil},
 		{"0 00 11110 ff 1 mmmmm 0110 10 nnnnn ddddd", floatBinary(format.maxNumber), nil},
 		{"0 00 11110 ff 1 mmmmm 0111 10 nnnnn ddddd", floatBinary(format.minNumber), nil},
 		{"0 00 11110 ff 1 mmmmm 1000 10 nnnnn ddddd", floatBinary(format.negatedMul), nil},
-		{"0 00 11111 ff o mmmmm o aaaaa nnnnn ddddd", floatMultiplyAdd, nil}, // fmadd, fmsub, fnmadd, fnmsub
+		{"0 00 11111 ff o mmmmm o aaaaa nnnnn ddddd", floatMultiplyAdd, planDouble(opFloatMulAdd)}, // fmadd, fmsub, fnmadd, fnmsub
 
 		{"0 00 11110 ff 1 000000 10000 nnnnn ddddd", floatUnary(func(_ format, x uint64) uint64 { return x }), nil}, // fmov
 		{"0 00 11110 ff 1 000001 10000 nnnnn ddddd", floatUnary(format.abs), nil},
@@ -57,24 +57,38 @@ func floatInstructions() []instruction {
 func formatOf(code uint) format { return [4]format{single, double, double, half}[code&3] }
 func (w word) format() format   { return formatOf(w.field(23, 22)) }
 
-func (c *core) float(r uint, f format) uint64 { return c.V[r&31][0] & ones(uint(f)) }
+// format is the instruction's, rounded as FPCR says.
+func (c *core) format(w word) format { return w.format().rounded(c.rounding()) }
+
+func (c *core) float(r uint, f format) uint64 { return c.V[r&31][0] & ones(f.width()) }
 
 // setFloat writes the destination, and like every scalar write clears the rest of it.
 func (c *core) setFloat(w word, x uint64) { c.V[w.d()] = cpu.Vector{x} }
 
+// planDouble gives the loop the arithmetic on doubles. It comes back to the
+// general function for a NaN, or for a rounding other than to nearest.
+func planDouble(k kind) func(*op, word) {
+	return func(o *op, w word) {
+		if w.format() == double {
+			o.kind, o.d, o.n, o.m, o.a = k, vectorSlot(w.d()), vectorSlot(w.n()), vectorSlot(w.m()), vectorSlot(w.a())
+			o.imm, o.mask = oneIf(w.bit(21))<<63, oneIf(w.bit(21) != w.bit(15))<<63
+		}
+	}
+}
+
 func floatUnary(operation func(format, uint64) uint64) func(*core, word) {
-	return func(c *core, w word) { c.setFloat(w, operation(w.format(), c.float(w.n(), w.format()))) }
+	return func(c *core, w word) { c.setFloat(w, operation(c.format(w), c.float(w.n(), w.format()))) }
 }
 
 func floatBinary(operation func(format, uint64, uint64) uint64) func(*core, word) {
 	return func(c *core, w word) {
-		f := w.format()
+		f := c.format(w)
 		c.setFloat(w, operation(f, c.float(w.n(), f), c.float(w.m(), f)))
 	}
 }
 
 func floatMultiplyAdd(c *core, w word) {
-	f := w.format()
+	f := c.format(w)
 	a := c.float(w.a(), f) ^ oneIf(w.bit(21))*f.sign()
 	x := c.float(w.n(), f) ^ oneIf(w.bit(21) != w.bit(15))*f.sign()
 	c.setFloat(w, f.mulAdd(a, x, c.float(w.m(), f)))
@@ -82,7 +96,7 @@ func floatMultiplyAdd(c *core, w word) {
 
 func floatConvert(c *core, w word) {
 	f := w.format()
-	c.setFloat(w, f.convert(c.float(w.n(), f), formatOf(w.field(16, 15))))
+	c.setFloat(w, f.convert(c.float(w.n(), f), formatOf(w.field(16, 15)).rounded(c.rounding())))
 }
 
 func floatRound(c *core, w word) {
@@ -120,11 +134,11 @@ func floatToInteger(c *core, w word) {
 	c.result(w, f.toFixed(c.float(w.n(), f), w.fixed(), r))
 }
 
-func floatFromInteger(c *core, w word) { c.setFloat(w, w.format().fromFixed(c.x(w.n()), w.fixed())) }
+func floatFromInteger(c *core, w word) { c.setFloat(w, c.format(w).fromFixed(c.x(w.n()), w.fixed())) }
 
 func moveFloatBits(c *core, w word) {
 	if f := w.format(); w.bit(16) {
-		c.setFloat(w, c.x(w.n())&ones(uint(f)))
+		c.setFloat(w, c.x(w.n())&ones(f.width()))
 	} else {
 		c.result(w, c.float(w.n(), f))
 	}

@@ -1,16 +1,14 @@
 package arm64
 
-import (
-	"math"
-	"math/bits"
-)
+import "math"
 
 // Floating-point arithmetic is done on the host's float64, which holds any half
 // or single exactly and has bits enough that rounding twice does no harm. What
 // differs between CPUs is handled here: which NaN results, and what a conversion
 // gives when it is out of range.
 
-// format is a floating-point type, named by its width. Values are bit patterns.
+// format is a floating-point type, named by its width, and above that the way
+// in which results are rounded. Values are bit patterns.
 type format uint
 
 const (
@@ -18,6 +16,11 @@ const (
 	single format = 32
 	double format = 64
 )
+
+func (f format) width() uint               { return uint(f & 0xff) }
+func (f format) rounding() rounding        { return rounding(f >> 8) }
+func (f format) rounded(r rounding) format { return f&0xff | format(r)<<8 }
+func (f format) is(other format) bool      { return f.width() == other.width() }
 
 func (f format) fractionBits() uint { return [4]uint{10, 23, 52, 52}[f/32&3] }
 func (f format) sign() uint64       { return 1 << ((f - 1) & 63) }
@@ -33,7 +36,7 @@ func (f format) isSignalling(x uint64) bool { return f.isNaN(x) && x&f.quietBit(
 
 // value widens x, exactly.
 func (f format) value(x uint64) float64 {
-	switch f {
+	switch format(f.width()) {
 	case double:
 		return math.Float64frombits(x)
 	case single:
@@ -52,9 +55,9 @@ func (f format) round(v float64) uint64 {
 	switch {
 	case math.IsNaN(v):
 		return f.defaultNaN()
-	case f == double:
+	case f.is(double):
 		return math.Float64bits(v)
-	case f == single:
+	case f.is(single):
 		return uint64(math.Float32bits(float32(v)))
 	}
 	sign, magnitude := oneIf(math.Signbit(v))*f.sign(), min(math.Abs(v), 0x1p16)
@@ -86,13 +89,33 @@ func (f format) pickNaN(operands ...uint64) uint64 {
 	return f.defaultNaN()
 }
 
-func (f format) add(x, y uint64) uint64 { return f.result(f.value(x)+f.value(y), x, y) }
-func (f format) sub(x, y uint64) uint64 { return f.result(f.value(x)-f.value(y), x, y) }
-func (f format) mul(x, y uint64) uint64 { return f.result(f.value(x)*f.value(y), x, y) }
-func (f format) div(x, y uint64) uint64 { return f.result(f.value(x)/f.value(y), x, y) }
+func (f format) add(x, y uint64) uint64 {
+	a, b := f.value(x), f.value(y)
+	return f.directSum(f.result(a+b, x, y), a, b, 1)
+}
+
+func (f format) sub(x, y uint64) uint64 {
+	a, b := f.value(x), f.value(y)
+	return f.directSum(f.result(a-b, x, y), a, b, -1)
+}
+
+func (f format) mul(x, y uint64) uint64 {
+	a, b := f.value(x), f.value(y)
+	return f.directSum(f.result(a*b, x, y), math.Copysign(0, a*b), a, b)
+}
+
+func (f format) div(x, y uint64) uint64 {
+	a, b := f.value(x), f.value(y)
+	return f.directQuotient(f.result(a/b, x, y), a, b)
+}
+
+func (f format) sqrt(x uint64) uint64 {
+	r := f.result(math.Sqrt(f.value(x)), x)
+	return f.directQuotient(r, f.value(x), f.value(r))
+}
+
 func (f format) max(x, y uint64) uint64 { return f.result(max(f.value(x), f.value(y)), x, y) }
 func (f format) min(x, y uint64) uint64 { return f.result(min(f.value(x), f.value(y)), x, y) }
-func (f format) sqrt(x uint64) uint64   { return f.result(math.Sqrt(f.value(x)), x) }
 
 func (f format) negatedMul(x, y uint64) uint64 { return f.negate(f.mul(x, y)) }
 func (f format) maxNumber(x, y uint64) uint64  { return f.max(f.numbers(x, y)) }
@@ -118,12 +141,13 @@ func (f format) mulAdd(a, x, y uint64) uint64 {
 	if f.zeroTimesInfinity(x, y) && !f.isSignalling(a) {
 		return f.defaultNaN()
 	}
-	return f.result(f.fused(f.value(a), f.value(x), f.value(y)), a, x, y)
+	addend, b, c := f.value(a), f.value(x), f.value(y)
+	return f.directSum(f.result(f.fused(addend, b, c), a, x, y), addend, b, c)
 }
 
 // fused is a + x*y, in a form that rounds to the format as the exact result does.
 func (f format) fused(a, x, y float64) float64 {
-	if f == double {
+	if f.is(double) {
 		return math.FMA(x, y, a)
 	}
 	product := float64(x * y) // exact
@@ -157,37 +181,11 @@ func (f format) compare(x, y uint64) uint64 {
 // convert changes a value's format. A NaN keeps its sign and its payload's top.
 func (f format) convert(x uint64, to format) uint64 {
 	if !f.isNaN(x) {
-		return to.round(f.value(x))
+		v := f.value(x)
+		return to.directSum(to.round(v), math.Copysign(0, v), v, 1)
 	}
 	payload := x << (64 - f.fractionBits()) >> (64 - to.fractionBits())
 	return oneIf(x&f.sign() != 0)*to.sign() | to.defaultNaN() | payload
-}
-
-// rounding is a way to reach a whole number, in the order of FPCR's field.
-type rounding uint
-
-const (
-	nearestEven rounding = iota
-	upward
-	downward
-	towardZero
-	nearestAway
-)
-
-func (c *core) rounding() rounding { return rounding(c.Status.FPCR >> 22 & 3) }
-
-func (r rounding) apply(v float64) float64 {
-	switch r {
-	case nearestEven:
-		return math.RoundToEven(v)
-	case upward:
-		return math.Ceil(v)
-	case downward:
-		return math.Floor(v)
-	case towardZero:
-		return math.Trunc(v)
-	}
-	return math.Round(v)
 }
 
 func (f format) whole(x uint64, r rounding) uint64 { return f.result(r.apply(f.value(x)), x) }
@@ -226,12 +224,10 @@ func (f format) toFixed(x uint64, to fixed, r rounding) uint64 {
 func (f format) fromFixed(x uint64, from fixed) uint64 {
 	negative := !from.unsigned && signExtend(x, from.width) < 0
 	magnitude := choose(negative, -x, x) & ones(from.width)
-	if f != double && bits.Len64(magnitude) > 53 {
-		const lost = 1<<11 - 1
-		magnitude = (magnitude | (magnitude&lost + lost)) &^ lost // as toOdd does
-	}
-	v := float64(magnitude) * powerOfTwo(-int(from.fraction))
-	return f.round(choose(negative, -v, v))
+	// Two doubles hold the exact value.
+	unit := choose[float64](negative, -1, 1) * powerOfTwo(-int(from.fraction))
+	high, low := float64(magnitude&^ones(32))*unit, float64(magnitude&ones(32))
+	return f.directSum(f.round(f.fused(high, low, unit)), high, low, unit)
 }
 
 // expand decodes the 8-bit constant of fmov: a sign, 3 bits of exponent, 4 of fraction.

@@ -63,6 +63,13 @@ const (
 	opSubFlags    // d = n - (m + imm), setting flags; shift is 32 for w registers
 	opAndFlags    // d = n & (m + imm), likewise
 
+	// These are d = n ∘ m for doubles.
+	opFloatAdd
+	opFloatSub
+	opFloatMul
+	opFloatDiv
+	opFloatMulAdd // d = a + n*m, with the signs of a and n flipped by imm and mask
+
 	// These access n + imm.
 	opLoad64
 	opLoad32

@@ -107,7 +107,7 @@ func (b *batch) randomState(words []word) (s state) {
 			s.X[w.m()], s.V[w.m()] = s.X[w.n()], s.V[w.n()]
 		}
 	}
-	s.Flags = r.Uint64N(16) << 28
+	s.Flags, s.FPCR = r.Uint64N(16)<<28, r.Uint64N(2)*r.Uint64N(4)<<22
 	return s
 }
 

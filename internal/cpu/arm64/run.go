@@ -1,6 +1,8 @@
 package arm64
 
 import (
+	"math"
+
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
 )
@@ -101,6 +103,27 @@ func (c *core) run(o *op) (err error) {
 		case opAndFlags:
 			result := *c.at(o.n) & (*c.at(o.m) + o.imm) & o.mask
 			*c.at(o.d), c.Status.NZCV = result, signAndZero(result<<(o.shift&63))
+
+		case opFloatAdd:
+			if !c.setDouble(o, c.double(o.n, 0)+c.double(o.m, 0)) {
+				goto general
+			}
+		case opFloatSub:
+			if !c.setDouble(o, c.double(o.n, 0)-c.double(o.m, 0)) {
+				goto general
+			}
+		case opFloatMul:
+			if !c.setDouble(o, c.double(o.n, 0)*c.double(o.m, 0)) {
+				goto general
+			}
+		case opFloatDiv:
+			if !c.setDouble(o, c.double(o.n, 0)/c.double(o.m, 0)) {
+				goto general
+			}
+		case opFloatMulAdd:
+			if !c.setDouble(o, math.FMA(c.double(o.n, o.mask), c.double(o.m, 0), c.double(o.a, o.imm))) {
+				goto general
+			}
 
 		case opLoad32:
 			if a = c.offset(o); !c.may(mem.Read, a, 4) {

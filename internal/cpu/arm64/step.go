@@ -1,6 +1,7 @@
 package arm64
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -44,6 +45,17 @@ func (c *core) operand(o *op) uint64   { return *c.at(o.m)<<(o.shift&63) + o.imm
 func (c *core) offset(o *op) mem.Addr  { return mem.Addr(*c.at(o.n) + o.imm) }
 func (c *core) indexed(o *op) mem.Addr { return mem.Addr(*c.at(o.n) + c.operand(o)) }
 func (c *core) writeBack(o *op)        { *c.at(o.a) = *c.at(o.n) + o.mask }
+
+func (c *core) double(s slot, flip uint64) float64 { return math.Float64frombits(*c.at(s) ^ flip) }
+
+// setDouble writes the host's result, if it is sure to be the guest's too.
+func (c *core) setDouble(o *op, v float64) bool {
+	if math.IsNaN(v) || c.Status.FPCR != 0 {
+		return false
+	}
+	*c.at(o.d), *c.at(o.d + 8) = math.Float64bits(v), 0
+	return true
+}
 
 // may reports whether the guest may access size bytes, at most a page, at a.
 func (c *core) may(need mem.Perm, a, size mem.Addr) bool {

@@ -14,6 +14,10 @@ const (
 	// cacheLine is what dc zva zeroes.
 	cacheLine = 64
 
+	// roundingField is all that FPCR keeps. As on a CPU without a feature, the
+	// bits for flushing to zero and for traps read back as zero.
+	roundingField = 3 << 22
+
 	nop word = 0xd503201f
 )
 
@@ -48,7 +52,7 @@ func systemInstructions() []instruction {
 		{"1101010100 1 11 011 0100 0100 000 ttttt", reads(func(c *core) uint64 { return c.Status.FPCR }), nil},
 		{"1101010100 1 11 011 0100 0100 001 ttttt", reads(func(c *core) uint64 { return c.Status.FPSR }), nil},
 		{"1101010100 0 11 011 0100 0010 000 ttttt", func(c *core, w word) { c.Status.NZCV = c.x(w.d()) >> 28 & 15 }, nil},
-		{"1101010100 0 11 011 0100 0100 000 ttttt", func(c *core, w word) { c.Status.FPCR = c.x(w.d()) & ones(32) }, nil},
+		{"1101010100 0 11 011 0100 0100 000 ttttt", func(c *core, w word) { c.Status.FPCR = c.x(w.d()) & roundingField }, nil},
 		{"1101010100 0 11 011 0100 0100 001 ttttt", func(c *core, w word) { c.Status.FPSR = c.x(w.d()) & ones(32) }, nil},
 	}
 }

@@ -99,7 +99,7 @@ func floatUnaryInstructions() []instruction {
 		{"0 1 11100", vS, each, lane.reciprocalEstimate},
 		{"1 1 11100", vS, each, lane.reciprocalRootEstimate},
 	}), resizing.instructions([]product{
-		{"0 10110", vHS, narrow, onFloat(func(f format, x uint64) uint64 { return f.convert(x, f/2) })},
+		{"0 10110", vHS, narrow, onFloat(func(f format, x uint64) uint64 { return f.convert(x, f.halved()) })},
 		{"1 10110", vS | scalarS, narrow, onFloat(format.narrowToOdd)},
 		{"0 10111", vHS, long, onFloat(format.widenTo)},
 	}), fixedPoint.instructions([]product{
@@ -202,7 +202,7 @@ func widenHalf(x uint64) uint64 {
 	return single.widenTo(x) &^ (oneIf(half.isSignalling(x)) * single.quietBit())
 }
 
-func (l lane) format() format       { return format(l.width) }
+func (l lane) format() format       { return format(l.width).rounded(l.rounding) }
 func (l lane) bits(x uint64) uint64 { return x & ones(l.width) }
 
 func onFloat(f func(format, uint64) uint64) operation {
@@ -222,8 +222,10 @@ func (f format) equal(x, y uint64) uint64   { return -oneIf(f.value(x) == f.valu
 func (f format) atLeast(x, y uint64) uint64 { return -oneIf(f.value(x) >= f.value(y)) }
 func (f format) greater(x, y uint64) uint64 { return -oneIf(f.value(x) > f.value(y)) }
 
+func (f format) halved() format { return format(f.width() / 2).rounded(f.rounding()) }
+
 // widenTo converts a value of half this format's width.
-func (f format) widenTo(x uint64) uint64 { return (f / 2).convert(x&ones(uint(f/2)), f) }
+func (f format) widenTo(x uint64) uint64 { return f.halved().convert(x&ones(f.width()/2), f) }
 
 // narrowToOdd is fcvtxn: it truncates, and sets the last bit if anything was lost.
 func (f format) narrowToOdd(x uint64) uint64 {

@@ -44,7 +44,7 @@ func vectorConstant(c *core, w word) {
 		pattern = replicate(uint64(imm+1)<<(8<<(mode%2))-1, 32)
 	case mode == 0b1111:
 		f := choose(inverted, double, choose(w.bit(11), half, single))
-		pattern = replicate(f.expand(imm), uint(f))
+		pattern = replicate(f.expand(imm), f.width())
 	case inverted: // a byte for each bit
 		for ; imm != 0; imm &= imm - 1 {
 			pattern |= 0xff << (8 * bits.TrailingZeros(imm))
