@@ -76,6 +76,9 @@ func (s *Space) U64(a Addr) uint64 { return *(*uint64)(s.scalar(a, 7, Read)) }
 // Ptr reads a pointer.
 func (s *Space) Ptr(a Addr) Addr { return *(*Addr)(s.scalar(a, 7, Read)) }
 
+// Pair is two pointers in guest memory, for reading, at the cost of one check.
+func (s *Space) Pair(a Addr) *[2]Addr { return (*[2]Addr)(s.scalar(a, 15, Read)) }
+
 // SetU8 writes a byte.
 func (s *Space) SetU8(a Addr, v uint8) { *(*uint8)(s.scalar(a, 0, Write)) = v }
 

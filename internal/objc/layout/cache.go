@@ -67,10 +67,12 @@ func (c Cache) Find(m *mem.Space, cls Class, sel Sel) mem.Addr {
 	// The interpreter sends every message through here, so its first probe is written out.
 	if c.ARM64 {
 		word := m.Ptr(cls.Addr() + ClassCache)
-		bucket := word&(1<<CacheMaskShift-1) + mem.Addr(sel^sel>>7)&(word>>CacheMaskShift)*BucketSize
-		if word>>CacheMaskShift != 0 && Sel(m.Ptr(bucket+8)) == sel {
-			if stored := m.Ptr(bucket); stored != 0 {
-				return stored ^ cls.Addr()
+		if mask := word >> CacheMaskShift; mask != 0 {
+			bucket := m.Pair(word&(1<<CacheMaskShift-1) + mem.Addr(sel^sel>>7)&mask*BucketSize)
+			if Sel(bucket[1]) == sel {
+				if stored := bucket[0]; stored != 0 {
+					return stored ^ cls.Addr()
+				}
 			}
 		}
 	}
