@@ -3,6 +3,7 @@ package premain
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 
@@ -71,7 +72,9 @@ func (o Options) config() (config process.Config, err error) {
 		}
 	}
 	if o.Sysroot != "" {
-		config.Sysroot, err = sysroot.Open(o.Sysroot)
+		if config.Sysroot, err = sysroot.Open(o.Sysroot); err != nil {
+			return config, fmt.Errorf("sysroot: %w", err)
+		}
 	}
-	return config, err
+	return config, nil
 }

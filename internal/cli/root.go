@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/premain-go/premain/internal/plaintext"
 )
 
 // exitStatus is an error that sets the exit status and prints nothing: the
@@ -40,7 +42,7 @@ func Main(args []string) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "premain:", err)
+	fmt.Fprintln(os.Stderr, "premain:", plaintext.Lines(err.Error()))
 	if !accepted {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}

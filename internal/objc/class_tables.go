@@ -69,12 +69,16 @@ func (rt *Runtime) addNamed(cls layout.Class, name string, replacing layout.Clas
 	if rt.Events.DuplicateClass.Observed() {
 		rt.Events.DuplicateClass.Emit(event.DuplicateClass{Winner: rt.Describe(winner), Loser: rt.Describe(cls)})
 	}
+	if rt.Analyze && !rt.Events.Log.Observed() {
+		return nil
+	}
+	err := rt.Complainf(DebugDuplicateClasses, "Class %s is implemented in both %s (%v) and %s (%v). "+
+		"This may cause spurious casting failures and mysterious crashes. One of the duplicates must be removed or renamed.",
+		name, rt.pathOf(winner), winner.Addr(), rt.pathOf(cls), cls.Addr())
 	if rt.Analyze {
 		return nil
 	}
-	return rt.Complainf(DebugDuplicateClasses, "Class %s is implemented in both %s (%v) and %s (%v). "+
-		"This may cause spurious casting failures and mysterious crashes. One of the duplicates must be removed or renamed.",
-		name, rt.pathOf(winner), winner.Addr(), rt.pathOf(cls), cls.Addr())
+	return err
 }
 
 // setNamed enters a class, or removes the name if cls is 0.

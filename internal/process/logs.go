@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
@@ -15,7 +17,8 @@ import (
 // observeForLogs prints what the environment asks for, as a Mac would.
 func (p *Process) observeForLogs() {
 	printLine := func(text string) { p.logf("objc[%d]: %s\n", os.Getpid(), text) }
-	if p.Mode == Run {
+	// A report tells the same in its own words, so its reader gets these lines only on request.
+	if p.Mode == Run || slices.ContainsFunc(p.Env, func(v string) bool { return strings.HasPrefix(v, "OBJC_") }) {
 		p.Events.Runtime.Log.Observe(printLine)
 	}
 	debuglog.Observe(&p.Events, &p.Runtime.Options, printLine, debuglog.Symbols{

@@ -25,7 +25,7 @@ func (p *page) classes(l *report.Launch) {
 	}
 	gist := number(realized) + " of " + number(l.Totals.Classes) + " realized before main"
 	if lazy := l.Totals.Classes - realized; l.Totals.Classes == 0 {
-		gist = "none of your own"
+		gist = "none outside the system"
 	} else if lazy > 0 {
 		gist += "; " + number(lazy) + when(lazy == 1, " stays") + when(lazy > 1, " stay") + " lazy"
 	}
@@ -54,7 +54,7 @@ func (p *page) classesByReason(l *report.Launch) {
 			rows = append(rows, []span{plain.of(amount + number(len(classes))), plain.of(why), faint.of(p.list(classes, shownClassNames))})
 		}
 	}
-	add("", "non-lazy, as +load makes a class", names[event.NonLazy])
+	add("", "non-lazy, usually for a +load", names[event.NonLazy])
 	add("", "superclass of another", names[event.Superclass])
 	add("", "extended by a category with +load", names[event.CategoryLoad])
 	add("", "sent a message by an initializer", names[event.Message])
@@ -88,8 +88,8 @@ func (p *page) slides(l *report.Launch) {
 	n := p.shown(len(slid), shownSlides)
 	for _, c := range slid[:n] {
 		s := c.Slide
-		p.prose(2, span{}, plain.of(c.Class+"'s ivars slid by "+count(s.Distance, "byte")+": "+c.Superclass+" has grown from "+
-			number(s.SuperclassWas)+" to "+count(s.SuperclassIs, "byte")+when(c.OffsetsAssumed, " (assumed)")+"."))
+		p.prose(2, span{}, plain.of(c.Class+"'s ivars slid by "+count(s.Distance, "byte")+": "+c.Superclass+" takes "+
+			when(c.OffsetsAssumed, "at least ")+number(s.SuperclassIs)+", and the compiler knew of "+number(s.SuperclassWas)+"."))
 		if p.Verbose {
 			var rows [][]span
 			for _, ivar := range s.Ivars {

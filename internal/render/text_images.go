@@ -22,7 +22,7 @@ func (p *page) images(l *report.Launch) {
 		}
 	}
 	system := len(l.Images) - len(own)
-	p.heading("Images", number(len(own))+" of your own and "+count(system, "system library")+", in load order")
+	p.heading("Images", number(len(own))+", plus "+count(system, "system library")+", in load order")
 	p.imageTable(l, own)
 	if !p.Verbose {
 		p.prose(2, faint.of("System: "), faint.of(p.list(systemNames(l), shownSystemLibraries)))

@@ -105,9 +105,9 @@ func (l *Launch) blindSpots(canExecute, hasSysroot bool) []NotChecked {
 		}
 	}
 	if len(placeholders) > 0 {
-		why := "they are Apple's, so their imports are assumed to exist (an SDK, given as the sysroot, settles that) and their initializers are not shown"
+		why := "they are Apple's and absent, so their symbols are assumed to exist (--sysroot checks them)"
 		if hasSysroot {
-			why = "the sysroot tells only which symbols they export, so their initializers are not shown"
+			why = "the sysroot tells which symbols they export, but not what they do at launch"
 		}
 		spots = append(spots, NotChecked{What: "System libraries", Why: why, Subjects: placeholders})
 	}

@@ -5,7 +5,10 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -17,8 +20,25 @@ func commands(compiler *cachingCompiler, v variant) map[string]command {
 	return map[string]command{
 		"cc":     compiler.command(v),
 		"json":   jsonCommand,
+		"lines":  linesCommand,
 		"repeat": repeatCommand,
 		"status": statusCommand,
+	}
+}
+
+func linesCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: lines FILE REGEXP...")
+	}
+	lines := strings.Split(ts.ReadFile(args[0]), "\n")
+	for _, expression := range args[1:] {
+		pattern, err := regexp.Compile(expression)
+		ts.Check(err)
+		i := slices.IndexFunc(lines, pattern.MatchString)
+		if i < 0 {
+			ts.Fatalf("no further line of %s matches %#q", args[0], expression)
+		}
+		lines = lines[i+1:]
 	}
 }
 

@@ -38,6 +38,7 @@
 //	cc ARG...                 premain cc with the variant's flags, cached. Sources may include "check.h".
 //	status N COMMAND ARG...   run a program, which must exit with status N
 //	repeat COMMAND ARG...     run a program several times: -repeat or $PREMAIN_REPEAT says how many
+//	lines FILE REGEXP...      lines of FILE, stdout or stderr match these, in this order
 //	json PATH VALUE...        the values at PATH in the last stdout are exactly these
 //	json -has PATH VALUE...   ... include these, in this order
 //	json -match PATH REGEXP   ... include one that matches
