@@ -66,12 +66,7 @@ func (c *Cursor) leaveInnermost() {
 		return
 	}
 	site := c.unwinder.SiteOf(c.PC + 1)
-	var state frameState
-	if t.ABI.Arch == cpu.ARM64 {
-		state = c.readAheadARM64()
-	} else {
-		state = c.readAheadX86()
-	}
+	state := c.readAhead()
 	// Stubs are the usual code that no table describes.
 	if state == frameAbsent || state == frameUnknown && site.Err != nil {
 		c.leaveAtEntry()

@@ -45,7 +45,7 @@ func (c *Cursor) load(r *cpu.Registers) {
 // leaveAtEntry steps out of a function that has not yet touched the stack.
 func (c *Cursor) leaveAtEntry() {
 	if c.thread.ABI.Arch == cpu.ARM64 {
-		c.PC = mem.Addr(c.registers[cpu.LR])
+		c.takeReturnAddress(cpu.LR)
 		return
 	}
 	c.PC = c.thread.Mem.Ptr(c.SP())
@@ -108,8 +108,12 @@ func (c *Cursor) undo(l *layout) {
 		}
 	}
 	c.registers[t.ABI.SP] = cfa
-	c.PC = mem.Addr(c.registers[returnRegister(t.ABI.Arch)])
+	c.takeReturnAddress(returnRegister(t.ABI.Arch))
 }
+
+// takeReturnAddress uses a value up, so that a frame that claims to have saved no
+// return address ends the walk, and does not repeat for ever.
+func (c *Cursor) takeReturnAddress(r register) { c.PC, c.registers[r] = mem.Addr(c.registers[r]), 0 }
 
 // Install ends the present built-in by resuming the guest in this frame, at PC.
 // No waiting built-in may lie between the two. site is the frame's own.

@@ -24,6 +24,13 @@ const (
 
 const maxReadAhead = 64
 
+func (c *Cursor) readAhead() frameState {
+	if c.thread.ABI.Arch == cpu.ARM64 {
+		return c.readAheadARM64()
+	}
+	return c.readAheadX86()
+}
+
 func (c *Cursor) readAheadARM64() frameState {
 	m, pc := c.thread.Mem, c.PC
 	for range maxReadAhead {
