@@ -20,6 +20,7 @@ const (
 	outOfRange        stdClass = "out_of_range"
 	invalidArgument   stdClass = "invalid_argument"
 	overflowError     stdClass = "overflow_error"
+	systemError       stdClass = "system_error"
 	badAlloc          stdClass = "bad_alloc"
 	badArrayNewLength stdClass = "bad_array_new_length"
 	badCast           stdClass = "bad_cast"
@@ -32,7 +33,7 @@ const (
 func stdClasses() []stdClass {
 	return []stdClass{
 		stdException, logicError, runtimeError, lengthError, outOfRange, invalidArgument, "domain_error", overflowError,
-		"underflow_error", "range_error", badAlloc, badArrayNewLength, badCast, badTypeid, "bad_exception",
+		"underflow_error", "range_error", systemError, badAlloc, badArrayNewLength, badCast, badTypeid, "bad_exception",
 		nestedException, badWeakPtr, badFunctionCall, "bad_optional_access", "bad_variant_access", "bad_any_cast",
 	}
 }
@@ -44,7 +45,7 @@ func (c stdClass) base() stdClass {
 		return ""
 	case lengthError, outOfRange, invalidArgument, "domain_error":
 		return logicError
-	case overflowError, "underflow_error", "range_error":
+	case overflowError, "underflow_error", "range_error", systemError:
 		return runtimeError
 	case badArrayNewLength:
 		return badAlloc
@@ -72,7 +73,7 @@ func (c stdClass) fixedMessage() string {
 
 // scope is the mangled name without the N and E that enclose a nested one.
 func (c stdClass) scope() string {
-	if c == badWeakPtr || c == badFunctionCall {
+	if c == badWeakPtr || c == badFunctionCall || c == systemError {
 		return "St3__1" + strconv.Itoa(len(c)) + string(c)
 	}
 	return "St" + strconv.Itoa(len(c)) + string(c)
@@ -89,7 +90,8 @@ func (c stdClass) mangledName() string {
 const (
 	// memberField follows the vtable: the message, or nested_exception's pointer.
 	memberField = 8
-	classSize   = 16
+	// classSize is that of the largest class, system_error.
+	classSize = 32
 	// whatSlot follows the two destructors.
 	whatSlot = 2
 )
@@ -202,10 +204,19 @@ func (r *Runtime) what(c stdClass) cpu.Func {
 
 // throwStd throws a new object of a standard class. It never returns nil.
 func (r *Runtime) throwStd(t *cpu.Thread, c stdClass, message string) error {
-	object, vtable := r.allocateException(t, classSize), r.classVtable(c)
-	r.mem.SetPtr(object, vtable)
+	return r.throwMade(t, c, r.newStd(t, c, message))
+}
+
+func (r *Runtime) throwMade(t *cpu.Thread, c stdClass, object mem.Addr) error {
+	destructor := r.mem.Ptr(r.classVtable(c))
+	return r.throw(t, object, r.classInfo(outside, c), destructor)
+}
+
+func (r *Runtime) newStd(t *cpu.Thread, c stdClass, message string) mem.Addr {
+	object := r.allocateException(t, classSize)
+	r.mem.SetPtr(object, r.classVtable(c))
 	if c.hasMessage() {
 		r.mem.SetPtr(object+memberField, t.NewCString(message))
 	}
-	return r.throw(t, object, r.classInfo(outside, c), r.mem.Ptr(vtable))
+	return object
 }

@@ -1,6 +1,8 @@
 package libcxx
 
 import (
+	"cmp"
+	"hash/fnv"
 	"slices"
 	"unsafe"
 
@@ -30,6 +32,11 @@ func (r *Runtime) containerFuncs() builtin.Funcs {
 		str + "20__throw_length_errorEv":    thrower(lengthError, "basic_string"),
 		str + "20__throw_out_of_rangeEv":    thrower(outOfRange, "basic_string"),
 
+		"_ZNSt3__113__hash_memoryEPKvm": func(t *cpu.Thread) error {
+			hash := fnv.New64a()
+			hash.Write(r.mem.Bytes(t.Ptr(0), t.Arg(1)))
+			return cmp.Or(spendOnBytes(t, t.Arg(1)), t.Return(hash.Sum64()))
+		},
 		"_ZNSt3__112__next_primeEm":                      r.nextPrime,
 		"_ZNSt3__16__sortIRNS_6__lessIccEEPcEEvT0_S5_T_": sortScalars[int8],
 		"_ZNSt3__16__sortIRNS_6__lessIaaEEPaEEvT0_S5_T_": sortScalars[int8],

@@ -64,7 +64,7 @@ func (r *Runtime) Libraries() []builtin.Library {
 		InstallName: builtin.LibCxx,
 		Funcs: []builtin.Funcs{
 			r.exceptionFuncs(), r.exceptionPtrFuncs(), r.terminateFuncs(), r.rttiFuncs(), r.onceFuncs(),
-			r.operatorFuncs(), classFuncs, r.stringFuncs(), r.conversionFuncs(), r.threadFuncs(), r.containerFuncs(),
+			r.operatorFuncs(), classFuncs, r.stringFuncs(), r.conversionFuncs(), r.threadFuncs(), r.containerFuncs(), r.errorFuncs(),
 		},
 		Vars: []builtin.Vars{r.typeInfoVars(), classVars, r.containerVars()},
 	}}

@@ -1,6 +1,7 @@
 package libcxx
 
 import (
+	"strings"
 	"time"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -104,9 +105,10 @@ func (r *Runtime) callWithTime(t *cpu.Thread, name string, nanoseconds int64, ar
 
 func (r *Runtime) endThread(name string) cpu.Func {
 	return func(t *cpu.Thread) error {
+		const invalid = 22 // EINVAL
 		id := r.mem.U64(t.Ptr(0))
 		if id == 0 {
-			return r.throwStd(t, runtimeError, "thread is not joinable")
+			return r.throwSystemError(t, invalid, "thread::"+strings.TrimPrefix(name, "pthread_")+" failed")
 		}
 		_, err := r.call(t, name, id, 0)
 		r.mem.SetU64(t.Ptr(0), 0)
