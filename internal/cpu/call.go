@@ -84,7 +84,7 @@ func (t *Thread) run(target mem.Addr, args []uint64, stack []byte) error {
 		if err = t.deliver(err); err == nil {
 			err = t.proceedCatching()
 		} else if isFresh(err) {
-			return &Crash{Cause: err, Thread: t.ID, Frames: t.Backtrace()}
+			return &Crash{Cause: err, Thread: t.ID, Stack: t.Stack, Frames: t.Backtrace()}
 		}
 	}
 	return err

@@ -19,12 +19,19 @@ var (
 type Crash struct {
 	Cause  error
 	Thread uint64
+	Stack  mem.Range
 	// Frames holds the address of the cause, then return addresses.
 	Frames []mem.Addr
 }
 
 func (c *Crash) Error() string { return c.Cause.Error() }
 func (c *Crash) Unwrap() error { return c.Cause }
+
+// IsStackOverflow reports whether the thread ran off the end of its stack.
+func (c *Crash) IsStackOverflow() bool {
+	fault, ok := errors.AsType[*mem.Fault](c.Cause)
+	return ok && mem.Range{Start: c.Stack.Start - guardSize, End: c.Stack.Start}.Contains(fault.Addr)
+}
 
 // Darwin's numbers for the signals that end a crashing process.
 const (

@@ -82,7 +82,7 @@ func (p *Process) formatBacktrace(addrs []mem.Addr) string {
 func (p *Process) reportCrash(err error) {
 	cause := plaintext.Line(err.Error())
 	crash, located := errors.AsType[*cpu.Crash](err)
-	if fault, ok := errors.AsType[*mem.Fault](err); ok && p.isStackGuard(fault.Addr) {
+	if located && crash.IsStackOverflow() {
 		cause += " (stack overflow)"
 	}
 	if _, ok := errors.AsType[*builtin.UnimplementedError](err); ok && located {
@@ -95,10 +95,6 @@ func (p *Process) reportCrash(err error) {
 	if located {
 		p.logf("Thread %d:\n%s", crash.Thread, p.formatBacktrace(crash.Frames))
 	}
-}
-
-func (p *Process) isStackGuard(a mem.Addr) bool {
-	return a < p.Main.Stack.Start && p.Main.Stack.Start-a <= mem.Alignment
 }
 
 // callerOf names the innermost frame of the program's own.

@@ -2,7 +2,9 @@
 //
 // It is no sandbox: guest code can do whatever the host process can. It needs a
 // mem.Space made with Options.Native, so a process runs one guest at a time.
-// switch_linux_amd64.s explains how Go and the guest take turns.
+// switch_linux_amd64.s explains how Go and the guest take turns. A guest that
+// never traps is stopped by Go's preemption signal, which GODEBUG=asyncpreemptoff=1
+// would turn off.
 package native
 
 import "errors"
