@@ -21,6 +21,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Assembly uses much of this package, and the linter reads only Go.
+      - path: internal/cpu/native/
+        linters: [unused]
 formatters:
   enable:
     - gofmt

@@ -62,6 +62,10 @@ func (c *Cursor) Register(number int) *uint64 { return &c.registers[number&31] }
 // Such a frame has no Site, and is left with LeaveBuiltin.
 func (c *Cursor) InBuiltin() bool { return c.PC == c.thread.Machine.ReturnAddress() }
 
+// Depth is, for a frame that is InBuiltin, the length of the thread's Suspended
+// during that built-in's Call.
+func (c *Cursor) Depth() int { return c.waiting }
+
 // LeaveBuiltin moves on to the guest frame that called the next waiting built-in,
 // and gives that built-in's address. It gives 0 at the end of the stack.
 func (c *Cursor) LeaveBuiltin() mem.Addr {

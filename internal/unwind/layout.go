@@ -5,10 +5,11 @@ import "github.com/premain-go/premain/internal/cpu"
 // register indexes a Cursor's registers: first cpu.Registers.X, then these.
 type register uint8
 
+const savedVectors = 8
+
 const (
 	// d8 is the first of arm64's callee-saved d8 to d15.
-	d8           register = 32
-	savedVectors          = 8
+	d8 register = 32
 	// rip holds the return address on x86-64, as lr does on arm64.
 	rip           register = 16
 	registerCount          = d8 + savedVectors

@@ -66,8 +66,10 @@ type threadState struct {
 	// caught lists the exceptions whose catch clauses are running, innermost last.
 	caught   []header
 	uncaught int
-	contexts []*Frame
-	latest   *inFlight
+	// catchingDepth is the Depth of the innermost built-in that catches, or 0.
+	catchingDepth int
+	contexts      []*Frame
+	latest        *inFlight
 }
 
 // current is the innermost caught exception, or 0 if it is foreign or there is none.

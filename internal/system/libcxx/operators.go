@@ -70,8 +70,8 @@ func (r *Runtime) operatorFuncs() builtin.Funcs {
 	}
 	for form := range plainDelete {
 		allocate, free := plainNew|form, plainDelete|form
-		funcs[allocate.symbol("")] = r.operatorNew(allocate, true)
-		funcs[allocate.symbol("")+nothrowParameter] = r.operatorNew(allocate, false)
+		funcs[allocate.symbol("")] = r.operatorNew(allocate)
+		funcs[allocate.symbol("")+nothrowParameter] = r.nothrowNew(allocate)
 		funcs[free.symbol("")] = r.operatorDelete(free, 1)
 		funcs[free.symbol("")+nothrowParameter] = r.operatorDelete(free, 1)
 		funcs[free.symbol("m")] = r.operatorDelete(free, 2)
@@ -79,7 +79,7 @@ func (r *Runtime) operatorFuncs() builtin.Funcs {
 	return funcs
 }
 
-func (r *Runtime) operatorNew(o operator, throws bool) cpu.Func {
+func (r *Runtime) operatorNew(o operator) cpu.Func {
 	return func(t *cpu.Thread) error {
 		if own := r.replacement(t, o); own != 0 {
 			return t.Jump(own)
@@ -89,7 +89,7 @@ func (r *Runtime) operatorNew(o operator, throws bool) cpu.Func {
 			// The heap aligns a power of two to its size.
 			size = 1 << bits.Len64(max(size, min(t.Arg(1), uint64(mem.Top)))-1)
 		}
-		block, err := r.allocateOrAsk(t, size, throws)
+		block, err := r.allocateOrAsk(t, size)
 		if err != nil {
 			return err
 		}
@@ -97,12 +97,23 @@ func (r *Runtime) operatorNew(o operator, throws bool) cpu.Func {
 	}
 }
 
+func (r *Runtime) nothrowNew(o operator) cpu.Func {
+	throwing := r.lazyLookup(o.symbol(""))
+	return func(t *cpu.Thread) error {
+		block, _, err := r.try(t, throwing(), t.Arg(0), t.Arg(1))
+		if err != nil {
+			return err
+		}
+		return t.Return(block)
+	}
+}
+
 // allocateOrAsk lets the new handler make room for as long as there is one.
-func (r *Runtime) allocateOrAsk(t *cpu.Thread, size uint64, throws bool) (mem.Addr, error) {
+func (r *Runtime) allocateOrAsk(t *cpu.Thread, size uint64) (mem.Addr, error) {
 	for {
 		block, handler := r.mem.Heap.TryAlloc(&t.Cache, size), mem.Addr(r.newHandler.Load())
 		switch {
-		case block != 0 || handler == 0 && !throws:
+		case block != 0:
 			return block, nil
 		case handler == 0:
 			return 0, r.throwStd(t, badAlloc, "")
@@ -130,7 +141,7 @@ func (r *Runtime) allocate(t *cpu.Thread, size uint64) (mem.Addr, error) {
 		block, err := t.Call(own, size)
 		return mem.Addr(block), err
 	}
-	return r.allocateOrAsk(t, min(size, uint64(mem.Top)), true)
+	return r.allocateOrAsk(t, min(size, uint64(mem.Top)))
 }
 
 // free is operator delete for the library's own use.

@@ -73,6 +73,10 @@ func (r *Runtime) search(t *cpu.Thread, h header) (bool, error) {
 	f.Start(r.config.Unwinder, t)
 	for {
 		for f.InBuiltin() {
+			if f.Depth() == r.threads.Of(t).catchingDepth {
+				r.mem.SetPtr(h.field(headerTarget), 0)
+				return true, nil
+			}
 			if f.LeaveBuiltin() == 0 {
 				return false, nil
 			}
@@ -97,6 +101,20 @@ func (r *Runtime) search(t *cpu.Thread, h header) (bool, error) {
 			return false, err
 		}
 	}
+}
+
+// try is Thread.Call within a catch (...) that does nothing.
+func (r *Runtime) try(t *cpu.Thread, target mem.Addr, args ...uint64) (result uint64, threw bool, err error) {
+	state := r.threads.Of(t)
+	outer := state.catchingDepth
+	state.catchingDepth = len(t.Suspended()) + 1
+	result, err = t.Call(target, args...)
+	state.catchingDepth = outer
+	if e, ok := errors.AsType[*inFlight](err); ok {
+		r.beginCatch(t, e.header)
+		return 0, true, r.EndCatch(t)
+	}
+	return result, false, err
 }
 
 // costOfFrame is what unwinding one frame counts as, in instructions.

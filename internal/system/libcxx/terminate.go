@@ -48,19 +48,13 @@ func (r *Runtime) Terminate(t *cpu.Thread) error {
 		// The handler that counts is the one in force at the throw.
 		handler = r.mem.U64(e.field(exceptionTerminate))
 	}
-	var err error
-	if handler == 0 {
-		err = r.reportAndAbort(t)
-	} else {
-		_, err = t.Call(mem.Addr(handler))
-	}
-	switch err.(type) { //nolint:errorlint // An exception in flight is never wrapped.
-	case nil:
-		return r.fatal(t, "terminate_handler unexpectedly returned")
-	case *inFlight:
+	switch _, threw, err := r.try(t, r.handlerOrDefault(handler)); {
+	case err != nil:
+		return err
+	case threw:
 		return r.fatal(t, "terminate_handler unexpectedly threw an exception")
 	}
-	return err
+	return r.fatal(t, "terminate_handler unexpectedly returned")
 }
 
 // reportAndAbort is the default terminate handler, with Objective-C's in front.
