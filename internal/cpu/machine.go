@@ -41,6 +41,8 @@ type Machine struct {
 	// guest's signal handlers. The registers are those of the place. It returns
 	// nil for the guest to go on from t.PC, and else the error or a Transfer.
 	Deliver func(t *Thread, fatal error) error
+	// Sends is set by the Objective-C runtime before any code runs.
+	Sends Sends
 
 	traps trapTable
 
@@ -53,6 +55,14 @@ type Machine struct {
 	onStart   []func(*Thread)
 	onExit    []Func
 	onAbandon []func(*Thread)
+}
+
+// Sends lets an engine serve hits in the method cache without entering a trap.
+type Sends struct {
+	// Library is the one whose objc_msgSend and objc_msgSendSuper2 are meant.
+	Library string
+	// ClassMask takes the class from an isa.
+	ClassMask uint64
 }
 
 // NewMachine makes a machine. newEngine is nil when no guest code is to run.

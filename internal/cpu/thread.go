@@ -68,6 +68,8 @@ type Status struct {
 	NZCV       uint64
 	Compared   [2]uint64
 	FPCR, FPSR uint64
+	// Operand is room for a vector that an instruction makes up.
+	Operand Vector
 	// Monitored is the address of the last exclusive load, and Seen its value.
 	Monitored mem.Addr
 	Seen      Vector

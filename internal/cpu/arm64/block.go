@@ -26,6 +26,7 @@ func (e *Engine) room(n int) []op {
 func (e *Engine) trapOp(trap *cpu.Trap) *op {
 	o := &e.room(1)[0]
 	*o = op{kind: opTrap, count: 1, pc: trap.Addr, trap: trap}
+	o.planSend(e.machine.Sends)
 	if trap.Func == nil {
 		o.kind, o.count = opReturnToGo, 0
 	}

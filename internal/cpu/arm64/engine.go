@@ -115,7 +115,7 @@ func (e *Engine) resolve(from *op, pc mem.Addr) (*op, error) {
 	if from == nil || from.link.Load() != nil {
 		return block, nil
 	}
-	if block.kind == opTrap && from.kind != opTrap {
+	if block.trap != nil && from.trap == nil {
 		// Each call site gets its own copy of a trap, whose link then remembers
 		// where that site's objc_msgSend went.
 		block = e.trapOp(block.trap)

@@ -23,7 +23,7 @@ func floatInstructions() []instruction {
 		{"0 00 11110 ff 1 mmmmm 1000 10 nnnnn ddddd", floatBinary(format.negatedMul), nil},
 		{"0 00 11111 ff o mmmmm o aaaaa nnnnn ddddd", floatMultiplyAdd, planDouble(opFloatMulAdd)}, // fmadd, fmsub, fnmadd, fnmsub
 
-		{"0 00 11110 ff 1 000000 10000 nnnnn ddddd", floatUnary(func(_ format, x uint64) uint64 { return x }), nil}, // fmov
+		{"0 00 11110 ff 1 000000 10000 nnnnn ddddd", floatUnary(func(_ format, x uint64) uint64 { return x }), planFloatMove}, // fmov
 		{"0 00 11110 ff 1 000001 10000 nnnnn ddddd", floatUnary(format.abs), nil},
 		{"0 00 11110 ff 1 000010 10000 nnnnn ddddd", floatUnary(format.negate), nil},
 		{"0 00 11110 ff 1 000011 10000 nnnnn ddddd", floatUnary(format.sqrt), nil},
@@ -73,6 +73,12 @@ func planDouble(k kind) func(*op, word) {
 			o.kind, o.d, o.n, o.m, o.a = k, vectorSlot(w.d()), vectorSlot(w.n()), vectorSlot(w.m()), vectorSlot(w.a())
 			o.imm, o.mask = oneIf(w.bit(21))<<63, oneIf(w.bit(21) != w.bit(15))<<63
 		}
+	}
+}
+
+func planFloatMove(o *op, w word) {
+	if w.format() == double {
+		o.planVector(opMoveVector, w)
 	}
 }
 

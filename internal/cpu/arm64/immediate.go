@@ -33,6 +33,11 @@ func (o *op) planInteger(k kind, w word, imm uint64) {
 	}
 }
 
+// planOperand makes the operand length bits of register r, moved from one position to another.
+func (o *op) planOperand(r, from, to, length uint) {
+	o.m, o.shift, o.bias = source(r), uint8(to-from)%64, ones(length)<<to
+}
+
 func relativeAddress(pc mem.Addr, w word) uint64 {
 	offset := w.signed(23, 5)<<2 | uint64(w.field(30, 29))
 	if w.bit(31) {
@@ -116,12 +121,9 @@ func planBitfield(o *op, w word) {
 	from, to, length := bitfield(w)
 	switch unsigned := w.bit(30); {
 	case w.bit(29):
-	case unsigned && to == 0:
-		o.planInteger(opShiftRight, w, 0)
-		o.shift, o.mask = uint8(from), ones(length)
 	case unsigned:
-		o.planInteger(opAdd, w, 0)
-		o.n, o.m, o.shift, o.mask = zeroSlot, o.n, uint8(to), ones(length)<<to
+		o.planInteger(opShift, w, 0)
+		o.planOperand(w.n(), from, to, length)
 	default:
 		o.planInteger(opShiftSigned, w, uint64(64-from-length))
 		o.shift, o.mask = uint8(64-length-to), o.mask>>to<<to

@@ -161,20 +161,31 @@ func planSingle(o *op, w word) {
 		o.kind = opUnknown
 		return
 	}
-	if t.extendTo != 0 || t.vector && t.load && t.scale < 4 || hasIndex(w) && !w.bit(13) {
+	offset, step := singleAddressing(w, t.scale)
+	k := t.kind(hasIndex(w), step != 0)
+	if k == opGeneral || hasIndex(w) && w.field(15, 13) == sxtw {
 		return
 	}
-	offset, step := singleAddressing(w, t.scale)
 	o.planAddressing(w, offset, step)
-	o.kind, o.d, o.m = choose(t.load, opLoadIndexed8, opStoreIndexed8)+kind(t.scale), t.slot(w.d()), zeroSlot
-	switch {
-	case hasIndex(w):
-		o.m, o.shift = source(w.m()), uint8(t.scale*w.field(12, 12))
-	case step == 0 && t.scale == 3:
-		o.kind = choose(t.load, opLoad64, opStore64)
-	case step == 0 && t.scale == 2:
-		o.kind = choose(t.load, opLoad32, opStore32)
+	o.kind, o.d, o.m = k, t.slot(w.d()), zeroSlot
+	if hasIndex(w) {
+		o.planOperand(w.m(), 0, t.scale*w.field(12, 12), 8<<w.field(14, 13))
 	}
+}
+
+// kind is the op for a single transfer.
+func (t transfer) kind(indexed, writesBack bool) kind {
+	switch plain := !indexed && !writesBack; {
+	case t.extendTo != 0:
+		return choose(t.scale == 2 && !writesBack, opLoadSigned32, opGeneral)
+	case t.vector && t.load && t.scale < 4:
+		return choose(t.scale == 3 && !writesBack, opLoadDouble, opGeneral)
+	case plain && t.scale == 3:
+		return choose(t.load, opLoad64, opStore64)
+	case plain && t.scale == 2:
+		return choose(t.load, opLoad32, opStore32)
+	}
+	return choose(t.load, opLoadIndexed8, opStoreIndexed8) + kind(t.scale)
 }
 
 func loadAuthenticated(c *core, w word) {
@@ -212,8 +223,13 @@ func movePair(c *core, w word) {
 }
 
 func planPair(o *op, w word) {
-	if t, offset, step := pairTransfer(w); t.scale == 3 && (!t.vector || !t.load) {
-		o.planAddressing(w, offset, step)
-		o.kind, o.d, o.m = choose(t.load, opLoadPair, opStorePair), t.slot(w.d()), t.slot(w.a())
+	t, offset, step := pairTransfer(w)
+	switch {
+	case t.scale == 4:
+		o.kind = choose(t.load, opLoadVectors, opStoreVectors)
+	case t.scale == 3 && (!t.vector || !t.load):
+		o.kind = choose(t.load, opLoadPair, opStorePair)
 	}
+	o.planAddressing(w, offset, step)
+	o.d, o.m = t.slot(w.d()), t.slot(w.a())
 }

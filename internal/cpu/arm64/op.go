@@ -26,7 +26,8 @@ type op struct {
 	// mask cuts a result to its width. In a load or store it is instead what
 	// the base register moves by, or, if the address is fixed, the load's own pc.
 	mask uint64
-	// bias, flipped in both operands, makes a comparison signed.
+	// bias picks the bits of m. In a comparison it is the bit that, when flipped
+	// in both operands, makes the comparison signed.
 	bias uint64
 	pc   mem.Addr
 	// target is where a direct branch goes.
@@ -39,8 +40,9 @@ type op struct {
 
 func (o *op) next() *op { return (*op)(unsafe.Add(unsafe.Pointer(o), unsafe.Sizeof(*o))) }
 
-// kind says what an op does. "operand" below is m<<shift + imm, so that one kind
-// serves both a register and an immediate.
+// kind says what an op does. "operand" below is m, rotated left by shift, & bias
+// ^ imm. So one kind serves a constant, and a register that is shifted, extended
+// or inverted.
 type kind uint8
 
 const (
@@ -55,13 +57,16 @@ const (
 	opAnd         // d = n & operand
 	opOr          // d = n | operand
 	opXor         // d = n ^ operand
-	opAddWord     // d = n + (m's low half, sign-extended, & imm)<<shift
-	opShiftRight  // d = n >> shift
+	opAddWord     // d = n + (m's low half, sign-extended)<<shift
+	opShift       // d = operand
 	opShiftSigned // d = n << imm >> shift
-	opMultiplyAdd // d = a + n*m
-	opSelect      // d = n if the condition holds, else m + imm
+	opMultiplyAdd // d = a + n*m*imm
+	opSelect      // d = n if the condition holds, else m^bias + imm
 	opSubFlags    // d = n - (m + imm), setting flags; shift is 32 for w registers
 	opAndFlags    // d = n & (m + imm), likewise
+
+	opMoveVector // d = n, with the upper half masked
+	opSetVector  // d = imm in both halves, likewise
 
 	// These are d = n ∘ m for doubles.
 	opFloatAdd
@@ -77,7 +82,11 @@ const (
 	opStore32
 	opLoadFixed // n = imm, then d = the word at target: adrp and ldr
 
-	// These access n + operand, and set a to n + mask.
+	// These access n + operand.
+	opLoadSigned32
+	opLoadDouble
+
+	// These do too, and set a to n + mask.
 	opLoadIndexed8
 	opLoadIndexed16
 	opLoadIndexed32
@@ -92,6 +101,8 @@ const (
 	// These move d and m at n + imm, and set a to n + mask.
 	opLoadPair
 	opStorePair
+	opLoadVectors
+	opStoreVectors
 
 	// These leave the block if their test comes out as sense says.
 	opBranchIf      // the flags are among when
@@ -101,7 +112,6 @@ const (
 
 	// These always leave.
 	opBranch // d = imm, the return address; go to target
-	opTrap
 	opReturnToGo
 	opException
 	opUnknown
@@ -110,6 +120,11 @@ const (
 	opBranchEqual    // like opBranchLess
 	opBranchRegister // like opBranch, but go to n
 	opBranchStub     // like opBranch, but load x16 from target and go there
+
+	// These are blocks of their own.
+	opTrap
+	opSend
+	opSendSuper
 )
 
 func (k kind) endsBlock() bool { return k >= opBranch && k != opBranchEqual }

@@ -15,16 +15,15 @@ func registerInstructions() []instruction {
 		{"x os 01011 ss 0 mmmmm iiiiii nnnnn ddddd", addShifted, planAdd},          // add, sub
 		{"x os 01011 001 mmmmm eee 0ii nnnnn ddddd", addExtended, planAddExtended}, // add, sub
 		{"x os 01011 001 mmmmm eee 100 nnnnn ddddd", addExtended, planAddExtended},
-		{"x o0 11010100 mmmmm cccc 0o nnnnn ddddd", conditionalSelect, planSelect}, // csel, csinc, csinv, csneg
-		{"x o1 11010010 mmmmm cccc i0 nnnnn 0ffff", conditionalCompare, nil},       // ccmn, ccmp
-		{"x os 11010000 mmmmm 000000 nnnnn ddddd", addCarrying, nil},               // adc, sbc
-		{"1 01 11010000 iiiiii 00001 nnnnn 0ffff", rotateIntoFlags, nil},           // rmif
-		{"0 01 11010000 000000 s 0010 nnnnn 01101", setFlagsFromNarrow, nil},       // setf8, setf16
+		{"x o0 11010100 mmmmm cccc 0o nnnnn ddddd", nil, planSelect},         // csel, csinc, csinv, csneg
+		{"x o1 11010010 mmmmm cccc i0 nnnnn 0ffff", conditionalCompare, nil}, // ccmn, ccmp
+		{"x os 11010000 mmmmm 000000 nnnnn ddddd", addCarrying, nil},         // adc, sbc
+		{"1 01 11010000 iiiiii 00001 nnnnn 0ffff", rotateIntoFlags, nil},     // rmif
+		{"0 01 11010000 000000 s 0010 nnnnn 01101", setFlagsFromNarrow, nil}, // setf8, setf16
 
-		{"x 00 11011 000 mmmmm 0 aaaaa nnnnn ddddd", nil, planMultiplyAdd},  // madd
-		{"x 00 11011 000 mmmmm 1 aaaaa nnnnn ddddd", multiplySubtract, nil}, // msub
-		{"1 00 11011 u01 mmmmm o aaaaa nnnnn ddddd", multiplyLong, nil},     // smaddl, umaddl, smsubl, umsubl
-		{"1 00 11011 u10 mmmmm 0 11111 nnnnn ddddd", multiplyHigh, nil},     // smulh, umulh
+		{"x 00 11011 000 mmmmm o aaaaa nnnnn ddddd", nil, planMultiplyAdd}, // madd, msub
+		{"1 00 11011 u01 mmmmm o aaaaa nnnnn ddddd", multiplyLong, nil},    // smaddl, umaddl, smsubl, umsubl
+		{"1 00 11011 u10 mmmmm 0 11111 nnnnn ddddd", multiplyHigh, nil},    // smulh, umulh
 
 		{"x 00 11010110 mmmmm 00001s nnnnn ddddd", divide, nil},        // udiv, sdiv
 		{"x 00 11010110 mmmmm 0010ss nnnnn ddddd", shiftVariable, nil}, // lslv, lsrv, asrv, rorv
@@ -67,21 +66,25 @@ func (c *core) shiftedOperand(w word) uint64 {
 	return shifted(c.x(w.m()), w.field(23, 22), w.field(15, 10), w.width())
 }
 
-// planShifted plans an instruction whose second operand is shifted left, if at all.
-func (o *op) planShifted(k kind, w word) {
-	by, setsFlags := uint8(w.field(15, 10)), k == opSubFlags || k == opAndFlags
-	if by == 0 || w.field(23, 22) == 0 && !setsFlags {
-		o.planInteger(k, w, 0)
-		o.m, o.shift = source(w.m()), o.shift+by
+// planShifted plans an instruction whose second operand is shifted with zeroes.
+// One that sets flags is planned only without a shift.
+func (o *op) planShifted(k kind, w word, invert bool) {
+	by, how := w.field(15, 10), w.field(23, 22)
+	switch {
+	case k == opSubFlags || k == opAndFlags:
+		if by == 0 && !invert {
+			o.planInteger(k, w, 0)
+			o.m = source(w.m())
+		}
+	case how < 2:
+		o.planInteger(k, w, -oneIf(invert))
+		o.planOperand(w.m(), by*how, by*(1-how), w.width()-by)
 	}
 }
 
 func planLogical(o *op, w word) {
-	if w.bit(21) {
-		return
-	}
-	o.planShifted(logicalKind(w), w)
-	if o.kind == opOr && o.n == zeroSlot && o.shift == 0 { // mov
+	o.planShifted(logicalKind(w), w, w.bit(21))
+	if o.kind == opOr && o.n == zeroSlot && o.shift == 0 && o.imm == 0 { // mov
 		o.kind, o.n = opAddImm, o.m
 	}
 }
@@ -117,17 +120,28 @@ func (c *core) add(w word, x, y, carry uint64) uint64 {
 
 func planAdd(o *op, w word) {
 	if k := [4]kind{opAdd, opGeneral, opSub, opSubFlags}[w.field(30, 29)]; k != opGeneral {
-		o.planShifted(k, w)
+		o.planShifted(k, w, false)
 	}
 }
 
 func addShifted(c *core, w word) { c.result(w, c.addOrSubtract(w, c.x(w.n()), c.shiftedOperand(w))) }
 
+// The ways to extend a register that ops treat specially.
+const uxtw, sxtw = 2, 6
+
 func planAddExtended(o *op, w word) {
-	if w.field(30, 29) == 0 && (!w.bit(15) || w.field(14, 13) == 2) && w.field(14, 13) != 3 {
-		o.planInteger(opAddWord, w, extended(^uint64(0), w.field(15, 13)))
-		o.d, o.n, o.m, o.shift = slotOrSP(w.d()), slotOrSP(w.n()), source(w.m()), uint8(w.field(12, 10))
+	switch how := w.field(15, 13); {
+	case w.bit(29):
+		return
+	case how < 4:
+		o.planInteger(choose(w.bit(30), opSub, opAdd), w, 0)
+	case how == sxtw && !w.bit(30):
+		o.planInteger(opAddWord, w, 0)
+	default:
+		return
 	}
+	o.d, o.n = slotOrSP(w.d()), slotOrSP(w.n())
+	o.planOperand(w.m(), 0, w.field(12, 10), 8<<w.field(14, 13))
 }
 
 func addExtended(c *core, w word) {
@@ -144,17 +158,11 @@ func addCarrying(c *core, w word) {
 }
 
 func planSelect(o *op, w word) {
-	if !w.bit(30) {
-		o.planInteger(opSelect, w, oneIf(w.bit(10)))
-		o.m, o.when = source(w.m()), conditionOf(w.field(15, 12))
-	}
+	o.planInteger(opSelect, w, oneIf(w.bit(10)))
+	o.m, o.bias, o.when = source(w.m()), -oneIf(w.bit(30)), conditionOf(w.field(15, 12))
 }
 
 func (c *core) passes(w word) bool { return c.holds(conditionOf(w.field(15, 12))) }
-
-func conditionalSelect(c *core, w word) {
-	c.result(w, choose(c.passes(w), c.x(w.n()), ^c.x(w.m())+oneIf(w.bit(10))))
-}
 
 func conditionalCompare(c *core, w word) {
 	if c.passes(w) {
@@ -175,14 +183,11 @@ func setFlagsFromNarrow(c *core, w word) {
 }
 
 func planMultiplyAdd(o *op, w word) {
-	o.planInteger(opMultiplyAdd, w, 0)
+	o.planInteger(opMultiplyAdd, w, 1-2*oneIf(w.bit(15)))
 	o.m, o.a = source(w.m()), source(w.a())
 }
 
-func multiplySubtract(c *core, w word) { c.result(w, c.x(w.a())-c.x(w.n())*c.x(w.m())) }
-
 func multiplyLong(c *core, w word) {
-	const uxtw, sxtw = 2, 6
 	how := choose[uint](w.bit(23), uxtw, sxtw)
 	product := extended(c.x(w.n()), how) * extended(c.x(w.m()), how)
 	c.result(w, c.x(w.a())+choose(w.bit(15), -product, product))

@@ -48,19 +48,22 @@ func (c *core) run(o *op) (err error) {
 			o = o.next()
 		}
 		if o.kind >= opBranchEqual {
-			switch o.kind {
-			case opBranchRegister:
+			if o.kind == opBranchStub {
+				*c.at(o.d) = o.imm
+				if !c.may(mem.Read, o.target, 1) { // it is aligned
+					return c.fault(o)
+				}
+				a = c.pointer(o.target)
+				c.X[x16] = uint64(a)
+				goto leave
+			}
+			if o.kind == opBranchRegister {
 				a = mem.Addr(*c.at(o.n))
 				*c.at(o.d) = o.imm
 				goto leave
-			case opBranchStub:
-				*c.at(o.d) = o.imm
-				if a = o.target; !c.mayAligned(mem.Read, a) {
-					return c.fault(o)
-				}
-				a = *(*mem.Addr)(c.host(a))
-				c.X[x16] = uint64(a)
-				goto leave
+			}
+			if o.kind != opBranchEqual {
+				goto builtIn
 			}
 			if x, y := c.subtract(o); (x == y) == o.sense {
 				goto branch
@@ -91,19 +94,23 @@ func (c *core) run(o *op) (err error) {
 		case opXor:
 			*c.at(o.d) = (*c.at(o.n) ^ c.operand(o)) & o.mask
 		case opAddWord:
-			*c.at(o.d) = (*c.at(o.n) + (uint64(int32(*c.at(o.m)))&o.imm)<<(o.shift&63)) & o.mask
-		case opShiftRight:
-			*c.at(o.d) = *c.at(o.n) >> (o.shift & 63) & o.mask
+			*c.at(o.d) = (*c.at(o.n) + uint64(int32(*c.at(o.m)))<<(o.shift&63)) & o.mask
+		case opShift:
+			*c.at(o.d) = c.operand(o)
 		case opShiftSigned:
 			*c.at(o.d) = uint64(int64(*c.at(o.n)<<(o.imm&63))>>(o.shift&63)) & o.mask
 		case opMultiplyAdd:
-			*c.at(o.d) = (*c.at(o.a) + *c.at(o.n)**c.at(o.m)) & o.mask
+			*c.at(o.d) = (*c.at(o.a) + *c.at(o.n)**c.at(o.m)*o.imm) & o.mask
 		case opSelect:
-			*c.at(o.d) = choose(c.holds(o.when), *c.at(o.n), *c.at(o.m)+o.imm) & o.mask
+			*c.at(o.d) = choose(c.holds(o.when), *c.at(o.n), (*c.at(o.m)^o.bias)+o.imm) & o.mask
 		case opAndFlags:
 			result := *c.at(o.n) & (*c.at(o.m) + o.imm) & o.mask
 			*c.at(o.d), c.Status.NZCV = result, signAndZero(result<<(o.shift&63))
 
+		case opMoveVector:
+			*c.at(o.d), *c.at(o.d + 8) = *c.at(o.n), *c.at(o.n + 8)&o.mask
+		case opSetVector:
+			*c.at(o.d), *c.at(o.d + 8) = o.imm, o.imm&o.mask
 		case opFloatAdd:
 			if !c.setDouble(o, c.double(o.n, 0)+c.double(o.m, 0)) {
 				goto general
@@ -135,6 +142,16 @@ func (c *core) run(o *op) (err error) {
 				goto general
 			}
 			*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
+		case opLoadSigned32:
+			if a = c.indexed(o); !c.may(mem.Read, a, 4) {
+				goto general
+			}
+			*c.at(o.d) = uint64(*(*int32)(c.host(a)))
+		case opLoadDouble:
+			if a = c.indexed(o); !c.may(mem.Read, a, 8) {
+				goto general
+			}
+			*c.at(o.d), *c.at(o.d + 8) = *(*uint64)(c.host(a)), 0
 		case opLoadFixed:
 			*c.at(o.n) = o.imm
 			if a = o.target; !c.may(mem.Read, a, 8) {
@@ -217,6 +234,22 @@ func (c *core) run(o *op) (err error) {
 			pair := (*[2]uint64)(c.host(a))
 			pair[0], pair[1] = *c.at(o.d), *c.at(o.m)
 			c.writeBack(o)
+		case opLoadVectors:
+			if a = c.offset(o); !c.may(mem.Read, a, 32) {
+				goto general
+			}
+			c.writeBack(o)
+			pair := (*[2]cpu.Vector)(c.host(a))
+			*c.vectorAt(o.d) = pair[0]
+			*c.vectorAt(o.m) = pair[1]
+		case opStoreVectors:
+			if a = c.offset(o); !c.may(mem.Write, a, 32) {
+				goto general
+			}
+			pair := (*[2]cpu.Vector)(c.host(a))
+			pair[0] = *c.vectorAt(o.d)
+			pair[1] = *c.vectorAt(o.m)
+			c.writeBack(o)
 
 		case opBranchIf:
 			if c.holds(o.when) {
@@ -239,8 +272,6 @@ func (c *core) run(o *op) (err error) {
 		case opBranch:
 			*c.at(o.d) = o.imm
 			goto branch
-		case opTrap:
-			goto trap
 		case opReturnToGo:
 			c.PC = o.pc
 			return nil
@@ -263,6 +294,41 @@ func (c *core) run(o *op) (err error) {
 		o = o.next()
 		continue
 
+	builtIn:
+		if o.kind != opTrap {
+			receiver, class := mem.Addr(c.X[0]), mem.Addr(0)
+			if o.kind == opSend {
+				if !c.may(mem.Read, receiver, 8) {
+					goto trap
+				}
+				class = c.pointer(receiver) & mem.Addr(o.mask)
+			} else {
+				if !c.may(mem.Read, receiver, 16) {
+					goto trap
+				}
+				if receiver, a = c.pointer(receiver), c.pointer(receiver+8)+superclassOffset; !c.may(mem.Read, a, 8) {
+					goto trap
+				}
+				class = c.pointer(a)
+			}
+			if !c.may(mem.Read, class+cacheOffset, 8) {
+				goto trap
+			}
+			cache, selector := c.pointer(class+cacheOffset), mem.Addr(c.X[1])
+			for probe := range mem.Addr(maxProbes) {
+				a = cache&(1<<cacheMaskShift-1) + (selector^selector>>7-probe)&(cache>>cacheMaskShift)*bucketSize
+				if !c.may(mem.Read, a, bucketSize) {
+					break
+				}
+				if b := (*bucket)(c.host(a)); b.selector == selector {
+					if a = b.implementation ^ class; a == class {
+						break
+					}
+					c.X[0] = uint64(receiver)
+					goto leave
+				}
+			}
+		}
 	trap:
 		c.PC = o.pc
 		if err := o.trap.Func((*cpu.Thread)(c)); err != nil {
@@ -284,8 +350,8 @@ func (c *core) run(o *op) (err error) {
 					if o = c.engine().cached(a); o == nil {
 						goto unlinked
 					}
-				} else if o = next; o.kind == opTrap {
-					goto trap
+				} else if o = next; o.kind >= opTrap {
+					goto builtIn
 				}
 				continue
 			}

@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -41,7 +42,9 @@ func (c *core) fault(o *op) error {
 	return &mem.Fault{Addr: a, Need: mem.Read}
 }
 
-func (c *core) operand(o *op) uint64   { return *c.at(o.m)<<(o.shift&63) + o.imm }
+func (c *core) operand(o *op) uint64 {
+	return bits.RotateLeft64(*c.at(o.m), int(o.shift))&o.bias ^ o.imm
+}
 func (c *core) offset(o *op) mem.Addr  { return mem.Addr(*c.at(o.n) + o.imm) }
 func (c *core) indexed(o *op) mem.Addr { return mem.Addr(*c.at(o.n) + c.operand(o)) }
 func (c *core) writeBack(o *op)        { *c.at(o.a) = *c.at(o.n) + o.mask }
@@ -63,9 +66,6 @@ func (c *core) may(need mem.Perm, a, size mem.Addr) bool {
 	return page < mem.Top>>mem.PageShift &&
 		*(*mem.Perm)(unsafe.Add(perms, page))&*(*mem.Perm)(unsafe.Add(perms, (a+size-1)>>mem.PageShift))&need != 0
 }
-
-// mayAligned is may for an access that is known to lie within one page.
-func (c *core) mayAligned(need mem.Perm, a mem.Addr) bool { return c.may(need, a, 1) }
 
 // host is where a guest address lies in the host. The caller has asked may.
 func (c *core) host(a mem.Addr) unsafe.Pointer {

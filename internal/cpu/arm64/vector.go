@@ -121,7 +121,7 @@ type operation func(l lane, d, x, y uint64) uint64
 type operands struct {
 	lane
 	word    word
-	d, n, m cpu.Vector
+	d, n, m *cpu.Vector
 }
 
 type layout func(operands, operation) cpu.Vector
@@ -139,19 +139,27 @@ type product struct {
 type encoding struct {
 	patterns []string
 	scale    func(word) uint
-	// second gives the second operand. It is nil if there is none.
-	second func(*core, word, lane) cpu.Vector
+	// second gives the second operand.
+	second func(*core, word, lane) *cpu.Vector
 }
 
-func secondRegister(c *core, w word, _ lane) cpu.Vector { return c.V[w.m()] }
+func secondRegister(c *core, w word, _ lane) *cpu.Vector { return &c.V[w.m()] }
+func zero(c *core, _ word, l lane) *cpu.Vector           { return c.repeated(l, 0) }
+
+// repeated is an operand that is in no register.
+func (c *core) repeated(l lane, x uint64) *cpu.Vector {
+	x = replicate(x, l.width)
+	c.Status.Operand[0], c.Status.Operand[1] = x, x
+	return &c.Status.Operand
+}
 
 // element is the lane that a by-element instruction names, in every lane.
-func element(c *core, w word, l lane) cpu.Vector {
+func element(c *core, w word, l lane) *cpu.Vector {
 	index, register := w.field(11, 11)<<2|w.field(21, 20), w.m()
 	if l.width == 16 {
 		register &= 15
 	}
-	return l.broadcast(l.get(&c.V[register], index/(l.width/16)))
+	return c.repeated(l, l.get(&c.V[register], index/(l.width/16)))
 }
 
 func (e encoding) instructions(products []product) []instruction {
@@ -168,11 +176,8 @@ func (e encoding) instructions(products []product) []instruction {
 func (e encoding) executor(p product) func(*core, word) {
 	return func(c *core, w word) {
 		l := lane{8 << e.scale(w), p.opcode[0] == 'u' && w.bit(29), c.rounding()}
-		v := operands{lane: l, word: w, d: c.V[w.d()], n: c.V[w.n()]}
-		if e.second != nil {
-			v.m = e.second(c, w, l)
-		}
-		c.V[w.d()] = p.layout(v, p.operation)
+		v := operands{lane: l, word: w, d: &c.V[w.d()], n: &c.V[w.n()], m: e.second(c, w, l)}
+		*v.d = p.layout(v, p.operation)
 	}
 }
 
@@ -193,7 +198,7 @@ func fill(pattern, opcode string) string {
 // each works lane by lane.
 func each(v operands, f operation) (r cpu.Vector) {
 	for i := range v.count(v.word) {
-		v.set(&r, i, f(v.lane, v.get(&v.d, i), v.get(&v.n, i), v.get(&v.m, i)))
+		v.set(&r, i, f(v.lane, v.get(v.d, i), v.get(v.n, i), v.get(v.m, i)))
 	}
 	return r
 }
@@ -201,9 +206,9 @@ func each(v operands, f operation) (r cpu.Vector) {
 // joined is lane i of the two operands, set end to end.
 func (v *operands) joined(i uint) uint64 {
 	if count := max(v.count(v.word), 2); i >= count {
-		return v.get(&v.m, i-count)
+		return v.get(v.m, i-count)
 	}
-	return v.get(&v.n, i)
+	return v.get(v.n, i)
 }
 
 // pairs combines neighbours, first those of one operand and then of the other.
@@ -218,14 +223,14 @@ func pairs(v operands, f operation) (r cpu.Vector) {
 func pairsLong(v operands, f operation) (r cpu.Vector) {
 	big := v.doubled()
 	for i := range big.count(v.word) {
-		big.set(&r, i, f(big, big.get(&v.d, i), v.get(&v.n, 2*i), v.get(&v.n, 2*i+1)))
+		big.set(&r, i, f(big, big.get(v.d, i), v.get(v.n, 2*i), v.get(v.n, 2*i+1)))
 	}
 	return r
 }
 
 func (v *operands) reduce(f operation, first, count uint) uint64 {
 	if count == 1 {
-		return v.get(&v.n, first)
+		return v.get(v.n, first)
 	}
 	return f(v.lane, 0, v.reduce(f, first, count/2), v.reduce(f, first+count/2, count/2))
 }
@@ -250,7 +255,7 @@ func long(v operands, f operation) (r cpu.Vector) {
 	big := v.doubled()
 	first, count := v.halfLanes()
 	for i := range count {
-		big.set(&r, i, f(big, big.get(&v.d, i), v.get(&v.n, first+i), v.get(&v.m, first+i)))
+		big.set(&r, i, f(big, big.get(v.d, i), v.get(v.n, first+i), v.get(v.m, first+i)))
 	}
 	return r
 }
@@ -259,7 +264,7 @@ func wide(v operands, f operation) (r cpu.Vector) {
 	big := v.doubled()
 	first, count := v.halfLanes()
 	for i := range count {
-		big.set(&r, i, f(big, 0, big.get(&v.n, i), v.get(&v.m, first+i)))
+		big.set(&r, i, f(big, 0, big.get(v.n, i), v.get(v.m, first+i)))
 	}
 	return r
 }
@@ -269,10 +274,10 @@ func narrow(v operands, f operation) (r cpu.Vector) {
 	big := v.doubled()
 	first, count := v.halfLanes()
 	if first != 0 {
-		r = v.d
+		r = *v.d
 	}
 	for i := range count {
-		v.set(&r, first+i, f(big, 0, big.get(&v.n, i), big.get(&v.m, i)))
+		v.set(&r, first+i, f(big, 0, big.get(v.n, i), big.get(v.m, i)))
 	}
 	return r
 }

@@ -65,9 +65,9 @@ func floatUnaryInstructions() []instruction {
 	unary := encoding{[]string{
 		"0 q ? s1110 ? z 10000 ????? 10 nnnnn ddddd",
 		"0 q ? s1110 ? 1 11100 ????? 10 nnnnn ddddd",
-	}, func(w word) uint { return floatScale(w, w.bit(20)) }, nil}
-	noHalves := encoding{unary.patterns[:1], unary.scale, nil}
-	resizing := encoding{[]string{"0 q ? s1110 0 z 10000 ????? 10 nnnnn ddddd"}, func(w word) uint { return 1 + w.field(22, 22) }, nil}
+	}, func(w word) uint { return floatScale(w, w.bit(20)) }, zero}
+	noHalves := encoding{unary.patterns[:1], unary.scale, zero}
+	resizing := encoding{[]string{"0 q ? s1110 0 z 10000 ????? 10 nnnnn ddddd"}, func(w word) uint { return 1 + w.field(22, 22) }, zero}
 	fixedPoint := encoding{[]string{shiftPattern}, shiftScale, rightAmount}
 	return slices.Concat(unary.instructions([]product{
 		{"0 1 01111", vFloats, each, onFloat(format.abs)},
@@ -113,11 +113,11 @@ func floatReducingInstructions() []instruction {
 	vector := encoding{[]string{
 		"0 q 1 01110 ? 0 11000 ????? 10 nnnnn ddddd",
 		"0 q 0 01110 ? 0 11000 ????? 10 nnnnn ddddd",
-	}, scale, nil}
+	}, scale, zero}
 	pair := encoding{[]string{
 		"0 1 1 11110 ? z 11000 ????? 10 nnnnn ddddd",
 		"0 1 0 11110 ? 0 11000 ????? 10 nnnnn ddddd",
-	}, scale, nil}
+	}, scale, zero}
 	return append(vector.instructions([]product{
 		{"0 01111", vH | v4S, across, onFloats(format.max)},
 		{"1 01111", vH | v4S, across, onFloats(format.min)},
@@ -159,7 +159,7 @@ func complexInstructions() []instruction {
 		"0 1 1 01111 01 l mmmmm ???? h 0 nnnnn ddddd",
 		"0 0 1 01111 01 l mmmmm ???? 0 0 nnnnn ddddd",
 		"0 1 1 01111 10 0 mmmmm ???? h 0 nnnnn ddddd",
-	}, sizeField, func(c *core, w word, l lane) cpu.Vector { return element(c, w, l.doubled()) }}
+	}, sizeField, func(c *core, w word, l lane) *cpu.Vector { return element(c, w, l.doubled()) }}
 	return append(vector.instructions([]product{
 		{"10rr", vFloats, complexProduct, lane.fusedAdd},    // fcmla
 		{"11r0", vFloats, complexSum, onFloats(format.add)}, // fcadd
@@ -168,20 +168,20 @@ func complexInstructions() []instruction {
 
 // turned is lane i of the second operand times the imaginary unit, so many times.
 func (v *operands) turned(i, quarters uint) uint64 {
-	return v.get(&v.m, i^quarters%2) ^ oneIf((quarters+1-i%2)&2 != 0)*v.signBit()
+	return v.get(v.m, i^quarters%2) ^ oneIf((quarters+1-i%2)&2 != 0)*v.signBit()
 }
 
 func complexProduct(v operands, f operation) (r cpu.Vector) {
 	quarters := choose(v.word.bit(24), v.word.field(14, 13), v.word.field(12, 11))
 	for i := range v.count(v.word) {
-		v.set(&r, i, f(v.lane, v.get(&v.d, i), v.get(&v.n, i&^1+quarters%2), v.turned(i, quarters)))
+		v.set(&r, i, f(v.lane, v.get(v.d, i), v.get(v.n, i&^1+quarters%2), v.turned(i, quarters)))
 	}
 	return r
 }
 
 func complexSum(v operands, f operation) (r cpu.Vector) {
 	for i := range v.count(v.word) {
-		v.set(&r, i, f(v.lane, 0, v.get(&v.n, i), v.turned(i, v.word.field(12, 12)*2+1)))
+		v.set(&r, i, f(v.lane, 0, v.get(v.n, i), v.turned(i, v.word.field(12, 12)*2+1)))
 	}
 	return r
 }
@@ -192,7 +192,7 @@ func fromHalves(v operands, f operation) (r cpu.Vector) {
 	count := big.count(v.word)
 	for i := range count {
 		at := i + count*v.word.field(29, 29)
-		big.set(&r, i, f(big, big.get(&v.d, i), widenHalf(v.get(&v.n, at)), widenHalf(v.get(&v.m, at))))
+		big.set(&r, i, f(big, big.get(v.d, i), widenHalf(v.get(v.n, at)), widenHalf(v.get(v.m, at))))
 	}
 	return r
 }

@@ -18,7 +18,6 @@ func bitwiseInstructions() []instruction {
 	return binary.instructions([]product{
 		{"0 00", v1D | v2D, each, func(_ lane, _, x, y uint64) uint64 { return x & y }},
 		{"0 01", v1D | v2D, each, func(_ lane, _, x, y uint64) uint64 { return x &^ y }},
-		{"0 10", v1D | v2D, each, func(_ lane, _, x, y uint64) uint64 { return x | y }},
 		{"0 11", v1D | v2D, each, func(_ lane, _, x, y uint64) uint64 { return x | ^y }},
 		{"1 00", v1D | v2D, each, func(_ lane, _, x, y uint64) uint64 { return x ^ y }},
 		{"1 01", v1D | v2D, each, func(_ lane, d, x, y uint64) uint64 { return blend(d, x, y) }}, // bsl
@@ -87,12 +86,11 @@ func mixedWidthInstructions() []instruction {
 	})
 }
 
-// In oneOperandInstructions, the second operand is zero.
 func oneOperandInstructions() []instruction {
-	unary := encoding{[]string{"0 q ? s1110 zz 10000 ????? 10 nnnnn ddddd"}, sizeField, nil}
-	bytes := encoding{[]string{"0 q ? 01110 ?? 10000 00101 10 nnnnn ddddd"}, func(word) uint { return 0 }, nil}
-	reducing := encoding{[]string{"0 q ? 01110 zz 11000 ????? 10 nnnnn ddddd"}, sizeField, nil}
-	pair := encoding{[]string{"0 1 ? 11110 zz 11000 ????? 10 nnnnn ddddd"}, sizeField, nil}
+	unary := encoding{[]string{"0 q ? s1110 zz 10000 ????? 10 nnnnn ddddd"}, sizeField, zero}
+	bytes := encoding{[]string{"0 q ? 01110 ?? 10000 00101 10 nnnnn ddddd"}, func(word) uint { return 0 }, zero}
+	reducing := encoding{[]string{"0 q ? 01110 zz 11000 ????? 10 nnnnn ddddd"}, sizeField, zero}
+	pair := encoding{[]string{"0 1 ? 11110 zz 11000 ????? 10 nnnnn ddddd"}, sizeField, zero}
 	return slices.Concat(unary.instructions([]product{
 		{"0 00000", vBHS, reversedWithin(64), nil},
 		{"1 00000", vB | vH, reversedWithin(32), nil},
@@ -133,12 +131,12 @@ func oneOperandInstructions() []instruction {
 // amount in the low byte of each lane, and negative for the right.
 func shiftScale(w word) uint { return uint(bits.Len(w.field(22, 20))) }
 
-func leftAmount(_ *core, w word, l lane) cpu.Vector {
-	return bitsOf(0).broadcast(uint64(w.field(22, 16) - l.width))
+func leftAmount(c *core, w word, l lane) *cpu.Vector {
+	return c.repeated(bitsOf(0), uint64(w.field(22, 16)-l.width))
 }
 
-func rightAmount(_ *core, w word, l lane) cpu.Vector {
-	return bitsOf(0).broadcast(uint64(w.field(22, 16) - 2*l.width))
+func rightAmount(c *core, w word, l lane) *cpu.Vector {
+	return c.repeated(bitsOf(0), uint64(w.field(22, 16)-2*l.width))
 }
 
 const shiftPattern = "0 q ? s11110 hhhh bbb ????? 1 nnnnn ddddd"
@@ -191,7 +189,7 @@ func byElementInstructions() []instruction {
 func reversedWithin(group uint) layout {
 	return func(v operands, _ operation) (r cpu.Vector) {
 		for i := range v.count(v.word) {
-			v.set(&r, i, v.get(&v.n, i^(group/v.width-1)))
+			v.set(&r, i, v.get(v.n, i^(group/v.width-1)))
 		}
 		return r
 	}

@@ -11,8 +11,8 @@ func vectorMoveInstructions() []instruction {
 	permuting := encoding{[]string{"0 q 0 01110 zz 0 mmmmm 0 ??? 10 nnnnn ddddd"}, sizeField, secondRegister}
 	return append([]instruction{
 		{"0 0 1 0111100000 iii 1111 01 iiiii ddddd", nil, nil},
-		{"0 q o 0111100000 iii cccc 01 iiiii ddddd", vectorConstant, nil}, // movi, mvni, orr, bic, fmov
-		{"0 q 0 0111100000 iii 1111 11 iiiii ddddd", vectorConstant, nil}, // fmov, halves
+		{"0 q o 0111100000 iii cccc 01 iiiii ddddd", combineWithConstant, planVectorConstant}, // movi, mvni, orr, bic, fmov
+		{"0 q 0 0111100000 iii 1111 11 iiiii ddddd", combineWithConstant, planVectorConstant}, // fmov, halves
 		{"0 x x x111100000 xxx xxxx x1 xxxxx xxxxx", nil, nil},
 
 		{"0 q 0 s1110000 iiiii 0 0000 1 nnnnn ddddd", duplicateLane, (vAll | scalarAll).only(copyScale)},      // dup
@@ -21,6 +21,8 @@ func vectorMoveInstructions() []instruction {
 		{"0 1 1 01110000 iiiii 0 jjjj 1 nnnnn ddddd", insertLane, vAll.only(copyScale)},                       // ins
 		{"0 q 0 01110000 iiiii 0 0101 1 nnnnn ddddd", laneToInteger, (vB | vH | v4S).only(copyScale)},         // smov
 		{"0 q 0 01110000 iiiii 0 0111 1 nnnnn ddddd", laneToInteger, (v8B | v4H | v2S | v2D).only(copyScale)}, // umov
+
+		{"0 q 0 01110101 mmmmm 0 0011 1 nnnnn ddddd", vectorOr, planVectorMove}, // orr
 
 		{"0 0 1 01110000 mmmmm 0 1iii 0 nnnnn ddddd", nil, nil},
 		{"0 q 1 01110000 mmmmm 0 iiii 0 nnnnn ddddd", extractBytes, nil}, // ext
@@ -32,9 +34,9 @@ func vectorMoveInstructions() []instruction {
 	})...)
 }
 
-func vectorConstant(c *core, w word) {
+// vectorConstant gives each half of the constant.
+func vectorConstant(w word) (pattern uint64) {
 	imm, mode, inverted := w.field(18, 16)<<5|w.field(9, 5), w.field(15, 12), w.bit(29)
-	var pattern uint64
 	switch {
 	case mode < 0b1000:
 		pattern = replicate(uint64(imm)<<(mode/2*8), 32)
@@ -52,17 +54,39 @@ func vectorConstant(c *core, w word) {
 	default:
 		pattern = replicate(uint64(imm), 8)
 	}
-	if inverted && mode < 0b1110 {
-		pattern = ^pattern
+	return pattern ^ -oneIf(inverted && mode < 0b1110)
+}
+
+func planVectorConstant(o *op, w word) {
+	if mode := w.field(15, 12); mode >= 0b1100 || mode%2 == 0 {
+		o.planVector(opSetVector, w)
+		o.imm = vectorConstant(w)
 	}
-	switch d := c.V[w.d()]; {
-	case mode >= 0b1100 || mode%2 == 0:
-		c.setVector(w, cpu.Vector{pattern, pattern})
-	case inverted:
+}
+
+func (o *op) planVector(k kind, w word) {
+	o.kind, o.d, o.n, o.mask = k, vectorSlot(w.d()), vectorSlot(w.n()), -oneIf(w.full())
+}
+
+// planVectorMove knows mov, which is an orr of a register with itself.
+func planVectorMove(o *op, w word) {
+	if w.n() == w.m() {
+		o.planVector(opMoveVector, w)
+	}
+}
+
+// combineWithConstant is orr and bic.
+func combineWithConstant(c *core, w word) {
+	if d, pattern := &c.V[w.d()], vectorConstant(w); w.bit(29) {
 		c.setVector(w, cpu.Vector{d[0] & pattern, d[1] & pattern})
-	default:
+	} else {
 		c.setVector(w, cpu.Vector{d[0] | pattern, d[1] | pattern})
 	}
+}
+
+func vectorOr(c *core, w word) {
+	n, m := &c.V[w.n()], &c.V[w.m()]
+	c.setVector(w, cpu.Vector{n[0] | m[0], n[1] | m[1]})
 }
 
 // A copy names a lane in one field: the lowest set bit is its size, and the bits

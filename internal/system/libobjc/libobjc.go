@@ -30,6 +30,7 @@ type Library struct {
 // New makes the library. It leaves guest memory alone.
 func New(objects *object.Manager) *Library {
 	l := &Library{rt: objects.Runtime, objects: objects, mem: objects.Mem}
+	l.rt.Machine.Sends = cpu.Sends{Library: builtin.LibObjC, ClassMask: l.rt.Target.Isa.ClassMask}
 	l.x87Zeroes = sync.OnceValues(l.mapX87Zeroes)
 	return l
 }
