@@ -197,3 +197,19 @@ func loadedDefinitions(t *testing.T, p *process.Process, image *dyld.Image) (all
 	}
 	return all
 }
+
+func BenchmarkLaunch(b *testing.B) {
+	images := corpus.Images()
+	largest := slices.MaxFunc(images, func(a, b corpus.Image) int { return a.Classes - b.Classes })
+	paths := []string{largest.In(corpus.Dir(b))}
+	for name, options := range map[string]Options{"no-exec": {NoExec: true}, "sandbox": {}} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := Launch(b.Context(), paths, options); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -214,7 +214,9 @@ func TestEveryEncodingLoadsAlike(t *testing.T) {
 		"Child non-lazy", "slid 8", "Parent superclass", "Lazy category-load",
 		"+[Parent load]", "+[Child load]", "+[Lazy(Extra) load]", "start", "REPLACED: -[Lazy work]  by category Extra",
 	}
-	arm64e := func(edit machotest.Edit) []machotest.Edit { return []machotest.Edit{edit, machotest.SetArch(macho.ARM64E)} }
+	arm64e := func(edit machotest.Edit) []machotest.Edit {
+		return []machotest.Edit{edit, machotest.SetArch(macho.ARM64E)}
+	}
 	fixture.Each(t, func(t *testing.T, b *fixture.Builder) {
 		encodings := map[string][]machotest.Edit{"as linked": nil, "format 6": {machotest.Chain(macho.Pointer64Offset, 1)}}
 		if b.Arch == "arm64" {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/fatih/color"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -19,8 +20,7 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show everything, and fold nothing")
 }
 
-// print writes the report of a launch. If the reader of a pipe has gone, Go ends
-// the process by SIGPIPE, quietly, as other tools do.
+// print writes the report of a launch.
 func (f *outputFlags) print(cmd *cobra.Command, report *premain.Report) error {
 	out := cmd.OutOrStdout()
 	if f.json {
@@ -33,7 +33,7 @@ func (f *outputFlags) print(cmd *cobra.Command, report *premain.Report) error {
 func (f *outputFlags) style(out io.Writer) render.Style {
 	style := render.Style{Verbose: f.verbose}
 	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		style.Color = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		style.Color = !color.NoColor
 		style.Width, _, _ = term.GetSize(int(file.Fd()))
 	}
 	return style

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,8 @@ const (
 	statusFindings exitStatus = 1
 	// statusUsage means bad usage or unreadable input.
 	statusUsage exitStatus = 2
+	// statusClosedPipe is what SIGPIPE would have given, had it not been ignored.
+	statusClosedPipe exitStatus = 128 + 13
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -41,6 +44,9 @@ func Main(args []string) int {
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return int(statusClosedPipe)
 	}
 	fmt.Fprintln(os.Stderr, "premain:", plaintext.Lines(err.Error()))
 	if !accepted {

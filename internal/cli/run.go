@@ -69,7 +69,9 @@ func compile(cmd *cobra.Command, arch string, args []string) (program string, re
 	if err != nil {
 		return "", nil, err
 	}
-	choosesCPU := func(arg string) bool { return arg == "-arch" || strings.HasPrefix(strings.TrimLeft(arg, "-"), "target") && !sdk.IsSource(arg) }
+	choosesCPU := func(arg string) bool {
+		return arg == "-arch" || strings.HasPrefix(strings.TrimLeft(arg, "-"), "target") && !sdk.IsSource(arg)
+	}
 	if arch == "" && native.Available() && !slices.ContainsFunc(args, choosesCPU) {
 		arch = "x86_64"
 	}

@@ -125,8 +125,20 @@ func breakBefore(text string, room int) int {
 	return cut
 }
 
-// maxColumn keeps one long name from pushing a whole column off the screen.
-const maxColumn = 64
+const (
+	// maxColumn keeps one long name from pushing a whole column off the screen.
+	maxColumn = 64
+	// maxCell is where a summary cuts a name: a C++ template's can fill the screen.
+	maxCell = 160
+)
+
+func (p *page) shortened(s span) span {
+	if p.Verbose || s.width() <= maxCell {
+		return s
+	}
+	p.folded = true
+	return span{string([]rune(s.text)[:maxCell-1]) + "…", s.ink}
+}
 
 // table aligns rows. Each letter of align is a column's: 'l' or 'r'. A row may be
 // short, and its last cell, if aligned left, is free to run past its column.
@@ -148,7 +160,7 @@ func (p *page) table(indent int, align string, rows [][]span) {
 			}
 			if cell.text != "" {
 				p.pad(owed)
-				p.put(cell)
+				p.put(p.shortened(cell))
 				owed = 0
 			}
 			if owed += slack; widths[i] > 0 || cell.text != "" {

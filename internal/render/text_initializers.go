@@ -1,16 +1,17 @@
 package render
 
 import (
+	"slices"
+
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/report"
 )
 
-// What a summary has room for.
+// What a summary has room for. A run is the initializers of one image and kind.
 const (
-	// Up to allInitializers, none is folded. Beyond, a run shows its first shownOfRun.
-	allInitializers = 16
-	shownOfRun      = 4
-	shownSwizzles   = 10
+	shownInitializers = 16
+	shownOfRun        = 4
+	shownSwizzles     = 10
 )
 
 func (p *page) initializers(l *report.Launch) {
@@ -23,40 +24,52 @@ func (p *page) initializers(l *report.Launch) {
 		some(l.Totals.LoadMethods, "+load method"), some(l.Totals.Functions, "C initializer"), "in call order",
 	)+when(l.Totals.Instructions > 0, "; "+count(l.Totals.Instructions, "instruction")))
 
-	notable := notableIn(l)
 	var rows [][]span
-	for start := 0; start < len(all); {
-		end := start + runLength(all[start:])
-		limit := end - start
-		if len(all) > allInitializers {
-			limit = p.shown(limit, shownOfRun)
+	if l.Totals.Instructions > 0 {
+		rows = append(rows, []span{{}, {}, {}, faint.of("instructions")})
+	}
+	shown, image := p.initializersShown(l), ""
+	for i := 0; i < len(all); {
+		next := i
+		for next < len(all) && !shown[next] {
+			next++
 		}
-		image := all[start].Image
-		if start > 0 && all[start-1].Image == image {
-			image = ""
+		if next-i > 1 {
+			rows, i, p.folded = append(rows, foldedRow(all[i:next], image)), next, true
+			continue
 		}
-		for i := start; i < end; {
-			next := i
-			for next >= start+limit && next < end && !notable(all[next]) {
-				next++
-			}
-			if next-i > 1 {
-				rows, i = append(rows, foldedRow(all[i:next])), next
-			} else {
-				rows, i = append(rows, initializerRow(i+1, when(i == start, image), all[i])), i+1
-			}
-		}
-		start = end
+		rows = append(rows, initializerRow(i+1, when(all[i].Image != image, all[i].Image), all[i]))
+		image, i = all[i].Image, i+1
 	}
 	p.table(2, "rllrl", rows)
 }
 
-// runLength counts the initializers that have the first one's image and kind.
-func runLength(all []report.Initializer) (n int) {
-	for n < len(all) && all[n].Image == all[0].Image && all[n].Kind == all[0].Kind {
-		n++
+// initializersShown shares a summary's room among the runs. If there are too many
+// even for one line each, the first and the last get it.
+func (p *page) initializersShown(l *report.Launch) []bool {
+	all := l.Initializers
+	if p.Verbose || len(all) <= shownInitializers {
+		return slices.Repeat([]bool{true}, len(all))
 	}
-	return n
+	var runs []int
+	for i := range all {
+		if i == 0 || all[i].Image != all[i-1].Image || all[i].Kind != all[i-1].Kind {
+			runs = append(runs, i)
+		}
+	}
+	shown, notable := make([]bool, len(all)), notableIn(l)
+	share := min(max(shownInitializers/len(runs), 1), shownOfRun)
+	for n, start := range runs {
+		if fromEnd := len(runs) - n; len(runs) <= shownInitializers || n < shownOfRun || fromEnd <= shownOfRun {
+			for i := start; i < min(start+share, len(all)); i++ {
+				shown[i] = true
+			}
+		}
+	}
+	for i := range all {
+		shown[i] = shown[i] || notable(all[i])
+	}
+	return shown
 }
 
 // notableIn tells the initializers that a summary never folds: those that failed,
@@ -89,16 +102,22 @@ func initializerRow(position int, image string, i report.Initializer) []span {
 	return row
 }
 
-func foldedRow(run []report.Initializer) []span {
-	noun := "more C initializer"
-	if run[0].Kind == event.Load {
-		noun = "more +load method"
-	}
-	row := []span{{}, {}, faint.of("… " + count(len(run), noun))}
+// foldedRow stands for initializers that follow one of an image.
+func foldedRow(folded []report.Initializer, image string) []span {
 	var instructions uint64
-	for _, i := range run {
+	loads, images := 0, map[string]bool{}
+	for _, i := range folded {
 		instructions += i.Instructions
+		images[i.Image] = true
+		if i.Kind == event.Load {
+			loads++
+		}
 	}
+	text := phrases(some(loads, "more +load method"), some(len(folded)-loads, "more C initializer"))
+	if len(images) > 1 || !images[image] {
+		text += " in " + count(len(images), "image")
+	}
+	row := []span{{}, {}, faint.of("… " + text)}
 	if instructions > 0 {
 		row = append(row, faint.of(number(instructions)))
 	}

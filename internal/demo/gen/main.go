@@ -61,7 +61,7 @@ func build(ctx context.Context, sources, app string) error {
 	} {
 		name := framework.name
 		bundle := filepath.Join(app, "Frameworks", name+".framework")
-		args := append(framework.sources, "-dynamiclib", "-install_name", "@rpath/"+name+".framework/"+name)
+		args := append([]string{"-dynamiclib", "-install_name", "@rpath/" + name + ".framework/" + name}, framework.sources...)
 		if err := product(bundle, name, "FMWK", args...); err != nil {
 			return err
 		}
