@@ -195,6 +195,32 @@ func (h *Heap) Drain(c *Cache) {
 
 // InUse counts the live blocks and their bytes, by walking the heap.
 func (h *Heap) InUse() (blocks, bytes uint64) {
+	h.Walk(func(_ Addr, size uint64) { blocks, bytes = blocks+1, bytes+size })
+	return blocks, bytes
+}
+
+// Range is the addresses that the heap may use.
+func (h *Heap) Range() Range { return Range{heapBottom, Top} }
+
+// BlockAround gives the block, live or not, in which a lies, or an empty range.
+// It reads no guest memory.
+func (h *Heap) BlockAround(a Addr) Range {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for span := a &^ (SpanSize - 1); span >= heapBottom && a < h.top; span -= SpanSize {
+		if size := Addr(h.Spans[span>>SpanShift]) * Quantum; size != 0 {
+			start := a - (a-span)%size
+			if start != span && (size > maxSmall || start+size > span+SpanSize) {
+				break
+			}
+			return Range{start, start + size}
+		}
+	}
+	return Range{}
+}
+
+// Walk visits the live blocks. visit must not use the heap.
+func (h *Heap) Walk(visit func(block Addr, size uint64)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for span := heapBottom; span < h.top; span += SpanSize {
@@ -208,11 +234,10 @@ func (h *Heap) InUse() (blocks, bytes uint64) {
 		}
 		for a := span; a < span+SpanSize && !uncarved.Contains(a); a += size {
 			if h.Size(a) != 0 {
-				blocks, bytes = blocks+1, bytes+uint64(size)
+				visit(a, uint64(size))
 			}
 		}
 	}
-	return blocks, bytes
 }
 
 func (h *Heap) push(list *FreeList, a Addr) {

@@ -91,7 +91,7 @@ func (p *Process) reportCrash(err error) {
 	if _, printed := errors.AsType[*objc.FatalError](err); printed {
 		cause = "the Objective-C runtime aborted"
 	}
-	p.logf("premain: %s crashed with %s: %s\n", plaintext.Line(path.Base(p.Args[0])), signalName(SignalOf(err)), cause)
+	p.logf("premain: %s crashed with %s: %s\n", plaintext.Line(path.Base(p.Args[0])), signalName(p.SignalOf(err)), cause)
 	if located {
 		p.logf("Thread %d:\n%s", crash.Thread, p.formatBacktrace(crash.Frames))
 	}

@@ -35,7 +35,7 @@ func (p *Process) RunProgram(ctx context.Context) (status int, err error) {
 		return 128 + cpu.SIGABRT, nil
 	}
 	p.reportCrash(err)
-	return 128 + SignalOf(err), nil
+	return 128 + p.SignalOf(err), nil
 }
 
 func (p *Process) callMain() (err error) {
@@ -82,12 +82,9 @@ func (p *Process) startUnixThread(entry mem.Addr) error {
 }
 
 // SignalOf is the signal that an error of guest code would be on a device.
-func SignalOf(err error) int {
-	if signal, ok := errors.AsType[*cpu.Signal](err); ok {
-		return signal.Number
-	}
-	if fault, ok := errors.AsType[*mem.Fault](err); ok && fault.Cause == nil {
-		return cpu.SIGSEGV
+func (p *Process) SignalOf(err error) int {
+	if signal, ok := p.libc.SignalOf(err); ok {
+		return signal
 	}
 	return cpu.SIGABRT
 }

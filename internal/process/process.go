@@ -134,8 +134,7 @@ func (p *Process) Launch(ctx context.Context) (err error) {
 // guest memory die with it.
 func (p *Process) Close() error {
 	p.Machine.Shutdown(p.Main)
-	p.libc.Close()
-	return p.Mem.Close()
+	return errors.Join(p.libc.Close(), p.Mem.Close())
 }
 
 // runInitializer is the event.InitializerRunner of the loader and the runtime.

@@ -1,6 +1,7 @@
 package libsystem
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"strings"
@@ -24,7 +25,6 @@ const (
 	oTruncate  = 0x400
 	oExclusive = 0x800
 	oDirectory = 0x100000
-	oCloseExec = 0x1000000
 )
 
 const (
@@ -125,8 +125,13 @@ func (l *Library) replace(t *cpu.Thread, fd int, file *openFile) error {
 	return nil
 }
 
-// Close closes the files that the guest left open. It flushes nothing.
-func (l *Library) Close() {
+// Close does what the kernel does after a process: it completes the writes to
+// shared mappings, and closes the files that were left open. It flushes no stream.
+// No thread may be running.
+func (l *Library) Close() (err error) {
+	for _, r := range l.regions.sorted {
+		err = errors.Join(err, r.writeBack(l.mem))
+	}
 	for _, slot := range l.descriptors.slots {
 		if slot.file == nil {
 			continue
@@ -136,6 +141,7 @@ func (l *Library) Close() {
 			_ = file.Close(nil)
 		}
 	}
+	return err
 }
 
 // pathArg reads argument i as a path, and announces it.
@@ -234,7 +240,8 @@ func (d descriptorFile) Read(t *cpu.Thread, into []byte) (int, error) {
 
 func (d descriptorFile) Write(t *cpu.Thread, data []byte) (int, error) {
 	charge(t, len(data))
-	return d.current().Write(t, data)
+	n, err := d.current().Write(t, data)
+	return n, d.l.checkPipe(t, err)
 }
 
 func (d descriptorFile) Seek(t *cpu.Thread, offset int64, whence int) (int64, error) {

@@ -26,6 +26,7 @@ const (
 	ECHILD       Errno = 10
 	ENOMEM       Errno = 12
 	EACCES       Errno = 13
+	EFAULT       Errno = 14
 	EEXIST       Errno = 17
 	EXDEV        Errno = 18
 	ENODEV       Errno = 19
@@ -42,6 +43,7 @@ const (
 	ERANGE       Errno = 34
 	EAGAIN       Errno = 35
 	ENOTSOCK     Errno = 38
+	ENOTSUP      Errno = 45
 	EAFNOSUPPORT Errno = 47
 	ELOOP        Errno = 62
 	ENAMETOOLONG Errno = 63

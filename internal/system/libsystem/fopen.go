@@ -55,7 +55,7 @@ func (l *Library) openForStream(t *cpu.Thread, path string) (fd, flags int, err 
 	if flags, err = parseMode(t.CString(1)); err != nil {
 		return 0, 0, err
 	}
-	if fd, err = l.open(t, path, flags, 0o666); err == nil && flags&oAppend != 0 {
+	if fd, err = l.open(t, path, flags, l.newPerm(0o666)); err == nil && flags&oAppend != 0 {
 		// This is for ftell alone, so a file that cannot seek loses nothing.
 		_, _ = descriptorFile{l, fd}.Seek(t, 0, io.SeekEnd)
 	}

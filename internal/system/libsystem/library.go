@@ -8,8 +8,10 @@
 package libsystem
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
@@ -46,6 +48,13 @@ type Library struct {
 	streams     streamTable
 	environment environment
 	exitList    exitList
+	regions     regionTable
+	signals     signalTable
+	logs        logTable
+	identity    func() Identity
+	booted      time.Time
+	zone        atomic.Pointer[namedZone]
+	umask       atomic.Uint32
 	// utf8 says that setlocale has left the C locale.
 	utf8 atomic.Bool
 
@@ -55,6 +64,7 @@ type Library struct {
 
 // threadState is what the library keeps for each thread.
 type threadState struct {
+	threadSignals
 	printer printf.Printer
 	target  memorySink
 	// locked lists the streams that the thread holds through flockfile.
@@ -71,27 +81,42 @@ func New(m *cpu.Machine, config Config) *Library {
 		config.Events = new(event.System)
 	}
 	l := &Library{config: config, host: config.Host, machine: m, mem: m.Mem, threads: cpu.NewLocal[threadState](m)}
+	l.identity = sync.OnceValue(l.host.Identity)
+	l.booted = m.Sched.Now().Add(-uptimeAtLaunch)
+	l.umask.Store(0o022)
+	m.Deliver = l.deliver
 	m.OnAbandon(l.unlockStreams)
 	return l
 }
 
 // Builtin gives the library's tables.
 func (l *Library) Builtin() builtin.Library {
+	getopt, getoptVars := l.getoptTables()
 	return builtin.Library{
 		InstallName: builtin.LibSystem,
 		Funcs: []builtin.Funcs{
-			l.printfFuncs(), l.stdioFuncs(), l.openStreamFuncs(), l.stringFuncs(), memoryFuncs(), l.mallocFuncs(),
-			l.exitFuncs(), l.environmentFuncs(), l.errnoFuncs(),
+			l.stringFuncs(), memoryFuncs(), l.ctypeFuncs(), l.wideFuncs(), l.parseFuncs(),
+			l.mallocFuncs(), l.zoneFuncs(), l.vmFuncs(), l.machFuncs(),
+			l.printfFuncs(), l.scanfFuncs(), l.stdioFuncs(), l.openStreamFuncs(), l.logFuncs(),
+			l.fileFuncs(), l.pathFuncs(), l.directoryFuncs(),
+			l.exitFuncs(), l.errnoFuncs(), l.setjmpFuncs(), l.signalFuncs(),
+			l.environmentFuncs(), getopt, l.identityFuncs(), l.refusedFuncs(),
+			l.clockFuncs(), l.sleepFuncs(), l.calendarFuncs(),
+			mathFuncs(), arithmeticFuncs(), sortFuncs(), l.randomFuncs(), digestFuncs(),
 		},
-		Vars: []builtin.Vars{l.stdioVars(), l.environmentVars(), l.exitVars()},
+		Vars:    []builtin.Vars{l.stdioVars(), l.environmentVars(), l.exitVars(), l.ctypeVars(), l.machVars(), l.logVars(), getoptVars},
+		Classes: []builtin.Class{l.logClass()},
 	}
 }
 
-// announce tells observers that the present built-in reaches outside the process.
+// announce tells observers that the present built-in asks something of the host.
 func (l *Library) announce(t *cpu.Thread, kind event.RequestKind, argument string) {
-	requests := &l.config.Events.Request
-	if requests.Observed() {
-		requests.Emit(event.Request{Thread: t, Kind: kind, Function: functionName(t), Argument: argument, MadeUp: l.host.Sandboxed()})
+	l.emit(t, kind, argument, l.host.Sandboxed())
+}
+
+func (l *Library) emit(t *cpu.Thread, kind event.RequestKind, argument string, madeUp bool) {
+	if requests := &l.config.Events.Request; requests.Observed() {
+		requests.Emit(event.Request{Thread: t, Kind: kind, Function: functionName(t), Argument: argument, MadeUp: madeUp})
 	}
 }
 
@@ -115,7 +140,7 @@ func (l *Library) constant(text string) mem.Addr {
 		if l.constants == nil {
 			l.constants = map[string]mem.Addr{}
 		}
-		l.constants[text] = l.mem.Heap.NewCString(nil, text)
+		l.constants[strings.Clone(text)] = l.mem.Heap.NewCString(nil, text)
 	}
 	return l.constants[text]
 }
@@ -159,6 +184,9 @@ const (
 	timeBuffer
 	dateBuffer
 	pathBuffer
+	baseBuffer
+	localeBuffer
+	userBuffer
 	bufferCount
 )
 

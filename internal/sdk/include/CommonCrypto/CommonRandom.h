@@ -1,0 +1,2 @@
+/* Another name for CommonCrypto/CommonCrypto.h. */
+#include <CommonCrypto/CommonCrypto.h>

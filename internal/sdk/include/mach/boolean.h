@@ -1,0 +1,2 @@
+/* Another name for mach/vm_types.h. */
+#include <mach/vm_types.h>

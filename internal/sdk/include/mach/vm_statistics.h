@@ -1,0 +1,2 @@
+/* Another name for mach/mach.h. */
+#include <mach/mach.h>

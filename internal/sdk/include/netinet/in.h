@@ -1,0 +1,2 @@
+/* Another name for arpa/inet.h. */
+#include <arpa/inet.h>

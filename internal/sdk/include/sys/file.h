@@ -1,0 +1,2 @@
+/* Another name for fcntl.h. */
+#include <fcntl.h>
