@@ -93,7 +93,7 @@ func TestCategoryOnClassStubWaits(t *testing.T) {
 	})
 }
 
-func TestSuperclassCycleIsAnErrorAndTheRestLoads(t *testing.T) {
+func TestSuperclassCycleDoesNotStopTheRest(t *testing.T) {
 	fixture.Each(t, func(t *testing.T, b *fixture.Builder) {
 		launch, _ := launchWithLog(t, withMetadata(b, `
 			static struct class egg;
