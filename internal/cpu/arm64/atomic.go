@@ -98,16 +98,16 @@ func (l cell) swap(expected, v cpu.Vector) cpu.Vector {
 	return held
 }
 
-// update replaces the value of a cell of up to 8 bytes, and gives the old one.
-func (l cell) update(change func(uint64) uint64) uint64 {
+// update replaces the cell's value, and gives the old one.
+func (l cell) update(change func(cpu.Vector) cpu.Vector) cpu.Vector {
 	for {
-		if old := l.load(); l.swap(old, cpu.Vector{change(old[0])}) == old {
-			return old[0]
+		if old := l.load(); l.swap(old, change(old)) == old {
+			return old
 		}
 	}
 }
 
-func (l cell) store(v uint64) { l.update(func(uint64) uint64 { return v }) }
+func (l cell) store(v uint64) { l.update(func(cpu.Vector) cpu.Vector { return cpu.Vector{v} }) }
 
 // joined is two registers as the value of a cell that holds both.
 func (l cell) joined(first, second uint) cpu.Vector {
@@ -170,15 +170,41 @@ func compareAndSwapPair(c *core, w word) {
 	l.split(w.m(), w.m()+1, l.swap(l.joined(w.m(), w.m()+1), l.joined(w.d(), w.d()+1)))
 }
 
+// planFencedPair finds the ldp or stp that a compiler means as a 128-bit atomic
+// access, by the barrier that follows the one and precedes the other. Relaxed
+// accesses have no barrier, and are atomic only in each half.
+func (o *op) planFencedPair(before, after word) {
+	const dataBarrier, domain = 0xd50330bf, 0xf00
+	plain := o.word&0xff800000 == 0xa9000000
+	if plain && choose(o.word.bit(22), after, before)&^domain == dataBarrier {
+		o.kind, o.execute = opGeneral, movePairAtomically
+	}
+}
+
+func movePairAtomically(c *core, w word) {
+	t, offset, _ := pairTransfer(w)
+	switch address := c.X[w.n()] + offset; {
+	case address%16 != 0:
+		movePair(c, w)
+	case t.load:
+		l := c.cellAt(address, 4, mem.Read)
+		l.split(w.d(), w.a(), l.load())
+	default:
+		l := c.cellAt(address, 4, mem.Write)
+		l.update(func(cpu.Vector) cpu.Vector { return l.joined(w.d(), w.a()) })
+	}
+}
+
 func readModifyWrite(c *core, w word) {
 	l := c.cellOf(w, mem.Write)
 	width := uint(8) << l.scale
 	v := c.x(w.m()) & ones(width)
-	c.setX(w.d(), l.update(func(old uint64) uint64 {
+	c.setX(w.d(), l.update(func(held cpu.Vector) cpu.Vector {
+		old := held[0]
 		x, y := signExtend(old, width), signExtend(v, width)
-		return [...]uint64{
+		return cpu.Vector{[...]uint64{
 			old + v, old &^ v, old ^ v, old | v,
 			uint64(max(x, y)), uint64(min(x, y)), max(old, v), min(old, v), v,
-		}[w.field(15, 12)]
-	}))
+		}[w.field(15, 12)]}
+	})[0])
 }

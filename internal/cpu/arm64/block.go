@@ -11,13 +11,17 @@ const (
 	maxBlock = 48
 	// Ops are allocated in chunks that grow from minChunk to maxChunk.
 	minChunk, maxChunk = 128, 2048
-	maxStub            = 5
+	// maxOps bounds the host memory that a guest can fill with decoded code.
+	maxOps = 1 << 20
+	// maxStub is the length of the longest stub, the one for a selector.
+	maxStub = 5
 )
 
 // room gives space for n ops. The caller then takes what it used from e.spare.
 func (e *Engine) room(n int) []op {
 	if len(e.spare) < n {
-		e.spare = make([]op, min(max(len(e.blocks), minChunk), maxChunk))
+		e.spare = make([]op, min(max(e.allocated/2, minChunk), maxChunk))
+		e.allocated += len(e.spare)
 	}
 	return e.spare[:n]
 }
@@ -56,6 +60,7 @@ func (e *Engine) translate(pc mem.Addr) (*op, error) {
 	}
 	code = code[:min(len(code), maxBlock)]
 	ops := e.room(len(code) + maxStub + 1)[:0]
+	var previous word
 	for count, inStub := uint8(0), false; len(ops) == 0 || !ops[len(ops)-1].kind.endsBlock(); {
 		// An op that does nothing gives up its place, unless its pc names the block.
 		if len(ops) < 2 || ops[len(ops)-1].kind != opNothing {
@@ -69,7 +74,10 @@ func (e *Engine) translate(pc mem.Addr) (*op, error) {
 		count++
 		*o = op{count: count, pc: pc}
 		e.decoder.decode(o, code[0])
-		code, pc = code[1:], pc+4
+		if code, pc = code[1:], pc+4; len(code) > 0 {
+			o.planFencedPair(previous, code[0])
+		}
+		previous = o.word
 		if o.kind == opBranch && !inStub {
 			if stub := e.stubAt(o.target); stub != nil {
 				o.kind, code, pc, inStub = opConstant, stub, o.target, true

@@ -52,6 +52,7 @@ const (
 	vectorMoveTable
 	vectorIntegerTable
 	vectorFloatTable
+	matrixTable
 	cryptoTable
 	tableCount
 )
@@ -60,7 +61,8 @@ func (t table) instructions() []instruction {
 	return [tableCount]func() []instruction{
 		immediateInstructions, registerInstructions, branchInstructions, systemInstructions,
 		loadStoreInstructions, atomicInstructions, structureInstructions, floatInstructions,
-		vectorMoveInstructions, vectorIntegerInstructions, vectorFloatInstructions, cryptoInstructions,
+		vectorMoveInstructions, vectorIntegerInstructions, vectorFloatInstructions,
+		matrixInstructions, cryptoInstructions,
 	}[t]()
 }
 

@@ -55,7 +55,7 @@ func TestPatternsHave32Bits(t *testing.T) {
 
 // The comparison with qemu shows that what is decoded is right. This shows that
 // nothing is left out, apart from what user code cannot run.
-func TestDecodesWhatAnM1Does(t *testing.T) {
+func TestDecodesWhatAnM2Does(t *testing.T) {
 	random := rand.New(rand.NewPCG(*oracleSeed, 0))
 	words := make([]word, 2000**oracleCases)
 	for i := range words {
@@ -66,7 +66,7 @@ func TestDecodesWhatAnM1Does(t *testing.T) {
 		}
 	}
 	var d decoder
-	texts := disassemble(t, slices.DeleteFunc(words, d.knows), "--mcpu=apple-m1")
+	texts := disassemble(t, slices.DeleteFunc(words, d.knows), "--mcpu=apple-m2")
 	reported := map[string]bool{}
 	for w, text := range texts {
 		mnemonic, _, _ := strings.Cut(text, " ")

@@ -39,7 +39,8 @@ type Engine struct {
 	// linked are the ops that point to another block.
 	linked []*op
 	// spare is room for new ops.
-	spare []op
+	spare     []op
+	allocated int
 
 	// wide makes 128-bit atomic operations exclude each other.
 	wide sync.Mutex
@@ -71,16 +72,19 @@ func (e *Engine) Invalidate(r mem.Range) {
 	for page := range e.pages {
 		stale = stale || page < r.End && r.Start < page+mem.PageSize
 	}
-	if !stale {
-		return
+	if stale {
+		e.dropBlocks()
 	}
+}
+
+func (e *Engine) dropBlocks() {
 	for i := range e.recent {
 		e.recent[i].Store(nil)
 	}
 	for _, o := range e.linked {
 		o.link.Store(nil)
 	}
-	e.linked = nil
+	e.linked, e.spare, e.allocated = nil, nil, 0
 	clear(e.blocks)
 	clear(e.pages)
 }
@@ -103,6 +107,9 @@ func (e *Engine) cached(pc mem.Addr) *op {
 func (e *Engine) resolve(from *op, pc mem.Addr) (*op, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.allocated > maxOps {
+		e.dropBlocks()
+	}
 	block := e.blocks[pc]
 	if block == nil {
 		var err error

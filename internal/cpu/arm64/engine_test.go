@@ -2,6 +2,7 @@ package arm64
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -265,5 +266,41 @@ func TestThreadsShareCodeAndCountAtomically(t *testing.T) {
 		if got := g.space.U64(dataAt + mem.Addr(i)*8); got != want {
 			t.Errorf("counter %d is %#x, want %#x", i, got, want)
 		}
+	}
+}
+
+func TestFencedPairsDoNotTear(t *testing.T) {
+	g := newGuest(t)
+	g.assemble(`
+	1:	dmb ish
+		stp x1, x1, [x0]
+		ldp x2, x3, [x0]
+		dmb ishld
+		cmp x2, x3
+		b.ne 2f
+		subs x1, x1, #1
+		b.ne 1b
+	2:	mov x0, x1
+		ret`)
+	other, err := g.machine.NewThread(cpu.ThreadStackSize)
+	check(t, err)
+	var running sync.WaitGroup
+	for _, thread := range []*cpu.Thread{g.thread, other} {
+		running.Go(func() {
+			if left, err := thread.Call(codeAt, uint64(dataAt), 100_000); left != 0 || err != nil {
+				t.Errorf("stopped with %d rounds left: %v", left, err)
+			}
+		})
+	}
+	running.Wait()
+}
+
+func TestDecodedCodeIsBounded(t *testing.T) {
+	const addOne, ret, length = 0x91000400, 0xd65f03c0, maxOps + maxOps/4
+	g := newGuest(t)
+	g.place(codeAt, append(slices.Repeat([]word{addOne}, length), ret)...)
+	g.expect(length, 0)
+	if g.engine.allocated > maxOps {
+		t.Errorf("%d ops are kept", g.engine.allocated)
 	}
 }

@@ -31,6 +31,7 @@ func floatInstructions() []instruction {
 		{"0 00 11110 00 1 0001t1 10000 nnnnn ddddd", floatConvert, nil},
 		{"0 00 11110 11 1 000101 10000 nnnnn ddddd", floatConvert, nil},
 		{"0 00 11110 01 1 000111 10000 nnnnn ddddd", floatConvert, nil},
+		{"0 00 11110 01 1 000110 10000 nnnnn ddddd", convertToBfloat, nil}, // bfcvt
 		{"0 00 11110 ff 1 001101 10000 nnnnn ddddd", nil, nil},
 		{"0 00 11110 ff 1 001rrr 10000 nnnnn ddddd", floatRound, nil},       // frintn, p, m, z, a, x, i
 		{"0 00 11110 0f 1 0100wr 10000 nnnnn ddddd", floatRoundWithin, nil}, // frint32z, 32x, 64z, 64x

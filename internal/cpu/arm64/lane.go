@@ -140,14 +140,6 @@ func roundingFractions(keep, sign int64) operation {
 	}
 }
 
-func (l lane) dotProduct(d, x, y uint64) uint64 {
-	for bytes := l.halved().halved(); l.width > 0; l.width -= 8 {
-		d += bytes.extend(x) * bytes.extend(y)
-		x, y = x>>8, y>>8
-	}
-	return d
-}
-
 func (lane) multiplyPolynomials(_, x, y uint64) uint64 { return carrylessProduct(x, y&0xff)[0] }
 
 func carrylessProduct(x, y uint64) (r cpu.Vector) {

@@ -51,7 +51,6 @@ const (
 
 	opConstant    // d = imm
 	opInsert      // d = d&mask | imm
-	opAddImm      // d = n + imm
 	opAdd         // d = n + operand
 	opSub         // d = n - operand
 	opAnd         // d = n & operand
@@ -76,9 +75,7 @@ const (
 	opFloatMulAdd // d = a + n*m, with the signs of a and n flipped by imm and mask
 
 	// These access n + imm.
-	opLoad64
 	opLoad32
-	opStore64
 	opStore32
 	opLoadFixed // n = imm, then d = the word at target: adrp and ldr
 
@@ -116,7 +113,10 @@ const (
 	opException
 	opUnknown
 
-	// These are the branches that the loop looks for first.
+	// The loop looks for these first.
+	opLoad64 // like opLoad32
+	opAddImm // d = n + imm
+	opStore64
 	opBranchEqual    // like opBranchLess
 	opBranchRegister // like opBranch, but go to n
 	opBranchStub     // like opBranch, but load x16 from target and go there
@@ -127,4 +127,4 @@ const (
 	opSendSuper
 )
 
-func (k kind) endsBlock() bool { return k >= opBranch && k != opBranchEqual }
+func (k kind) endsBlock() bool { return k >= opBranch && k < opLoad64 || k >= opBranchRegister }

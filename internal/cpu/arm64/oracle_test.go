@@ -264,6 +264,17 @@ func (b *batch) addSequences() {
 		for _, compare := range []string{"x 11 01011 000 mmmmm 000000 nnnnn ddddd", "x 11 100010 0 000000000iii nnnnn ddddd"} {
 			b.add(nil, b.wordLike(compare), b.wordLike(condition), skipped)
 		}
+		// Whatever reads the flags must see those of a comparison before it.
+		for _, reader := range []string{
+			"x o0 11010100 mmmmm cccc 0o nnnnn ddddd", "x os 11010000 mmmmm 000000 nnnnn ddddd",
+			"x o1 11010010 mmmmm cccc i0 nnnnn 0ffff", "1 01 11010000 iiiiii 00001 nnnnn 0ffff",
+			"0 01 11010000 000000 s 0010 nnnnn 01101", "0 00 11110 0f 1 mmmmm cccc 11 nnnnn ddddd",
+			"1101010100 1 11 011 0100 0010 000 ttttt", "1101010100 0 00 000 0100 0000 00o 11111",
+		} {
+			b.add(nil, b.wordLike("x 11 01011 000 mmmmm 000000 nnnnn ddddd"), b.wordLike(reader))
+		}
+		pair := b.wordLike("10 101 0 0w1 l 0000iii 0001u 00001 001tt")
+		b.addAccess(8, pair, 0xd5033bbf, pair&^(1<<23)|1<<24) // dmb
 		register := b.wordLike("1101011 00 0l 11111 000000 0nnnn 00000")
 		b.add(func(s *state) { s.X[register.n()] = s.Entry + 12 }, register, skipped)
 
@@ -277,8 +288,8 @@ func (b *batch) addSequences() {
 			load = b.wordLike("1s 001000 011 11111 o 00011 00001 00010")
 		}
 		store := load&^(1<<22|31<<16) | 9<<16 | 4
-		b.addAccess(16, load, choose[word](b.random.IntN(4) == 0, 0xd5033f5f, nop), store, store|1<<17) // clrex
-		b.add(nil, b.wordLike("1101010100 l 11 011 0100 0010 000 ttttt"), 0xd500401f)                   // nzcv; cfinv
+		b.addAccess(16, load, choose[word](b.random.IntN(4) == 0, 0xd5033f5f, nop), store, store|1<<17)                                                            // clrex
+		b.add(nil, b.wordLike("1101010100 l 11 011 0100 0010 000 ttttt"), choose[word](b.random.IntN(2) == 0, 0xd500401f, 0xd500403f+0x20*word(b.random.IntN(2)))) // nzcv; cfinv, xaflag or axflag
 	}
 }
 
@@ -288,7 +299,8 @@ func TestAgreesWithQEMU(t *testing.T) {
 	for name, group := range map[string]table{
 		"immediate": immediateTable, "register": registerTable, "load and store": loadStoreTable,
 		"atomic": atomicTable, "structure": structureTable, "float": floatTable, "vector move": vectorMoveTable,
-		"vector integer": vectorIntegerTable, "vector float": vectorFloatTable, "crypto": cryptoTable, "branch": branchTable,
+		"vector integer": vectorIntegerTable, "vector float": vectorFloatTable,
+		"matrix": matrixTable, "crypto": cryptoTable, "branch": branchTable,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -72,217 +72,216 @@ func (c *core) run(o *op) (err error) {
 			continue
 		}
 
-		switch o.kind {
-		case opLoad64, opAddImm, opStore64:
-			continue
-		case opGeneral:
-			goto general
-		case opNothing:
+		for ; o.kind < opLoad64; o = o.next() {
+			switch o.kind {
+			case opGeneral:
+				goto general
+			case opNothing:
 
-		case opConstant:
-			*c.at(o.d) = o.imm
-		case opInsert:
-			*c.at(o.d) = *c.at(o.d)&o.mask | o.imm
-		case opAdd:
-			*c.at(o.d) = (*c.at(o.n) + c.operand(o)) & o.mask
-		case opSub:
-			*c.at(o.d) = (*c.at(o.n) - c.operand(o)) & o.mask
-		case opAnd:
-			*c.at(o.d) = *c.at(o.n) & c.operand(o) & o.mask
-		case opOr:
-			*c.at(o.d) = (*c.at(o.n) | c.operand(o)) & o.mask
-		case opXor:
-			*c.at(o.d) = (*c.at(o.n) ^ c.operand(o)) & o.mask
-		case opAddWord:
-			*c.at(o.d) = (*c.at(o.n) + uint64(int32(*c.at(o.m)))<<(o.shift&63)) & o.mask
-		case opShift:
-			*c.at(o.d) = c.operand(o)
-		case opShiftSigned:
-			*c.at(o.d) = uint64(int64(*c.at(o.n)<<(o.imm&63))>>(o.shift&63)) & o.mask
-		case opMultiplyAdd:
-			*c.at(o.d) = (*c.at(o.a) + *c.at(o.n)**c.at(o.m)*o.imm) & o.mask
-		case opSelect:
-			*c.at(o.d) = choose(c.holds(o.when), *c.at(o.n), (*c.at(o.m)^o.bias)+o.imm) & o.mask
-		case opAndFlags:
-			result := *c.at(o.n) & (*c.at(o.m) + o.imm) & o.mask
-			*c.at(o.d), c.Status.NZCV = result, signAndZero(result<<(o.shift&63))
+			case opConstant:
+				*c.at(o.d) = o.imm
+			case opInsert:
+				*c.at(o.d) = *c.at(o.d)&o.mask | o.imm
+			case opAdd:
+				*c.at(o.d) = (*c.at(o.n) + c.operand(o)) & o.mask
+			case opSub:
+				*c.at(o.d) = (*c.at(o.n) - c.operand(o)) & o.mask
+			case opAnd:
+				*c.at(o.d) = *c.at(o.n) & c.operand(o) & o.mask
+			case opOr:
+				*c.at(o.d) = (*c.at(o.n) | c.operand(o)) & o.mask
+			case opXor:
+				*c.at(o.d) = (*c.at(o.n) ^ c.operand(o)) & o.mask
+			case opAddWord:
+				*c.at(o.d) = (*c.at(o.n) + uint64(int32(*c.at(o.m)))<<(o.shift&63)) & o.mask
+			case opShift:
+				*c.at(o.d) = c.operand(o)
+			case opShiftSigned:
+				*c.at(o.d) = uint64(int64(*c.at(o.n)<<(o.imm&63))>>(o.shift&63)) & o.mask
+			case opMultiplyAdd:
+				*c.at(o.d) = (*c.at(o.a) + *c.at(o.n)**c.at(o.m)*o.imm) & o.mask
+			case opSelect:
+				*c.at(o.d) = choose(c.holds(o.when), *c.at(o.n), (*c.at(o.m)^o.bias)+o.imm) & o.mask
+			case opAndFlags:
+				result := *c.at(o.n) & (*c.at(o.m) + o.imm) & o.mask
+				*c.at(o.d), c.Status.NZCV = result, signAndZero(result<<(o.shift&63))
 
-		case opMoveVector:
-			*c.at(o.d), *c.at(o.d + 8) = *c.at(o.n), *c.at(o.n + 8)&o.mask
-		case opSetVector:
-			*c.at(o.d), *c.at(o.d + 8) = o.imm, o.imm&o.mask
-		case opFloatAdd:
-			if !c.setDouble(o, c.double(o.n, 0)+c.double(o.m, 0)) {
-				goto general
-			}
-		case opFloatSub:
-			if !c.setDouble(o, c.double(o.n, 0)-c.double(o.m, 0)) {
-				goto general
-			}
-		case opFloatMul:
-			if !c.setDouble(o, c.double(o.n, 0)*c.double(o.m, 0)) {
-				goto general
-			}
-		case opFloatDiv:
-			if !c.setDouble(o, c.double(o.n, 0)/c.double(o.m, 0)) {
-				goto general
-			}
-		case opFloatMulAdd:
-			if !c.setDouble(o, math.FMA(c.double(o.n, o.mask), c.double(o.m, 0), c.double(o.a, o.imm))) {
-				goto general
-			}
+			case opMoveVector:
+				*c.at(o.d), *c.at(o.d + 8) = *c.at(o.n), *c.at(o.n + 8)&o.mask
+			case opSetVector:
+				*c.at(o.d), *c.at(o.d + 8) = o.imm, o.imm&o.mask
+			case opFloatAdd:
+				if !c.setDouble(o, c.double(o.n, 0)+c.double(o.m, 0)) {
+					goto general
+				}
+			case opFloatSub:
+				if !c.setDouble(o, c.double(o.n, 0)-c.double(o.m, 0)) {
+					goto general
+				}
+			case opFloatMul:
+				if !c.setDouble(o, c.double(o.n, 0)*c.double(o.m, 0)) {
+					goto general
+				}
+			case opFloatDiv:
+				if !c.setDouble(o, c.double(o.n, 0)/c.double(o.m, 0)) {
+					goto general
+				}
+			case opFloatMulAdd:
+				if !c.setDouble(o, math.FMA(c.double(o.n, o.mask), c.double(o.m, 0), c.double(o.a, o.imm))) {
+					goto general
+				}
 
-		case opLoad32:
-			if a = c.offset(o); !c.may(mem.Read, a, 4) {
-				goto general
-			}
-			*c.at(o.d) = uint64(*(*uint32)(c.host(a)))
-		case opStore32:
-			if a = c.offset(o); !c.may(mem.Write, a, 4) {
-				goto general
-			}
-			*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
-		case opLoadSigned32:
-			if a = c.indexed(o); !c.may(mem.Read, a, 4) {
-				goto general
-			}
-			*c.at(o.d) = uint64(*(*int32)(c.host(a)))
-		case opLoadDouble:
-			if a = c.indexed(o); !c.may(mem.Read, a, 8) {
-				goto general
-			}
-			*c.at(o.d), *c.at(o.d + 8) = *(*uint64)(c.host(a)), 0
-		case opLoadFixed:
-			*c.at(o.n) = o.imm
-			if a = o.target; !c.may(mem.Read, a, 8) {
-				return c.fault(o)
-			}
-			*c.at(o.d) = *(*uint64)(c.host(a))
+			case opLoad32:
+				if a = c.offset(o); !c.may(mem.Read, a, 4) {
+					goto general
+				}
+				*c.at(o.d) = uint64(*(*uint32)(c.host(a)))
+			case opStore32:
+				if a = c.offset(o); !c.may(mem.Write, a, 4) {
+					goto general
+				}
+				*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
+			case opLoadSigned32:
+				if a = c.indexed(o); !c.may(mem.Read, a, 4) {
+					goto general
+				}
+				*c.at(o.d) = uint64(*(*int32)(c.host(a)))
+			case opLoadDouble:
+				if a = c.indexed(o); !c.may(mem.Read, a, 8) {
+					goto general
+				}
+				*c.at(o.d), *c.at(o.d + 8) = *(*uint64)(c.host(a)), 0
+			case opLoadFixed:
+				*c.at(o.n) = o.imm
+				if a = o.target; !c.may(mem.Read, a, 8) {
+					return c.fault(o)
+				}
+				*c.at(o.d) = *(*uint64)(c.host(a))
 
-		case opLoadIndexed8:
-			if a = c.indexed(o); !c.may(mem.Read, a, 1) {
-				goto general
-			}
-			c.writeBack(o)
-			*c.at(o.d) = uint64(*(*uint8)(c.host(a)))
-		case opLoadIndexed16:
-			if a = c.indexed(o); !c.may(mem.Read, a, 2) {
-				goto general
-			}
-			c.writeBack(o)
-			*c.at(o.d) = uint64(*(*uint16)(c.host(a)))
-		case opLoadIndexed32:
-			if a = c.indexed(o); !c.may(mem.Read, a, 4) {
-				goto general
-			}
-			c.writeBack(o)
-			*c.at(o.d) = uint64(*(*uint32)(c.host(a)))
-		case opLoadIndexed64:
-			if a = c.indexed(o); !c.may(mem.Read, a, 8) {
-				goto general
-			}
-			c.writeBack(o)
-			*c.at(o.d) = *(*uint64)(c.host(a))
-		case opLoadIndexed128:
-			if a = c.indexed(o); !c.may(mem.Read, a, 16) {
-				goto general
-			}
-			c.writeBack(o)
-			*c.vectorAt(o.d) = *(*cpu.Vector)(c.host(a))
-		case opStoreIndexed8:
-			if a = c.indexed(o); !c.may(mem.Write, a, 1) {
-				goto general
-			}
-			*(*uint8)(c.host(a)) = uint8(*c.at(o.d))
-			c.writeBack(o)
-		case opStoreIndexed16:
-			if a = c.indexed(o); !c.may(mem.Write, a, 2) {
-				goto general
-			}
-			*(*uint16)(c.host(a)) = uint16(*c.at(o.d))
-			c.writeBack(o)
-		case opStoreIndexed32:
-			if a = c.indexed(o); !c.may(mem.Write, a, 4) {
-				goto general
-			}
-			*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
-			c.writeBack(o)
-		case opStoreIndexed64:
-			if a = c.indexed(o); !c.may(mem.Write, a, 8) {
-				goto general
-			}
-			*(*uint64)(c.host(a)) = *c.at(o.d)
-			c.writeBack(o)
-		case opStoreIndexed128:
-			if a = c.indexed(o); !c.may(mem.Write, a, 16) {
-				goto general
-			}
-			*(*cpu.Vector)(c.host(a)) = *c.vectorAt(o.d)
-			c.writeBack(o)
+			case opLoadIndexed8:
+				if a = c.indexed(o); !c.may(mem.Read, a, 1) {
+					goto general
+				}
+				c.writeBack(o)
+				*c.at(o.d) = uint64(*(*uint8)(c.host(a)))
+			case opLoadIndexed16:
+				if a = c.indexed(o); !c.may(mem.Read, a, 2) {
+					goto general
+				}
+				c.writeBack(o)
+				*c.at(o.d) = uint64(*(*uint16)(c.host(a)))
+			case opLoadIndexed32:
+				if a = c.indexed(o); !c.may(mem.Read, a, 4) {
+					goto general
+				}
+				c.writeBack(o)
+				*c.at(o.d) = uint64(*(*uint32)(c.host(a)))
+			case opLoadIndexed64:
+				if a = c.indexed(o); !c.may(mem.Read, a, 8) {
+					goto general
+				}
+				c.writeBack(o)
+				*c.at(o.d) = *(*uint64)(c.host(a))
+			case opLoadIndexed128:
+				if a = c.indexed(o); !c.may(mem.Read, a, 16) {
+					goto general
+				}
+				c.writeBack(o)
+				*c.vectorAt(o.d) = *(*cpu.Vector)(c.host(a))
+			case opStoreIndexed8:
+				if a = c.indexed(o); !c.may(mem.Write, a, 1) {
+					goto general
+				}
+				*(*uint8)(c.host(a)) = uint8(*c.at(o.d))
+				c.writeBack(o)
+			case opStoreIndexed16:
+				if a = c.indexed(o); !c.may(mem.Write, a, 2) {
+					goto general
+				}
+				*(*uint16)(c.host(a)) = uint16(*c.at(o.d))
+				c.writeBack(o)
+			case opStoreIndexed32:
+				if a = c.indexed(o); !c.may(mem.Write, a, 4) {
+					goto general
+				}
+				*(*uint32)(c.host(a)) = uint32(*c.at(o.d))
+				c.writeBack(o)
+			case opStoreIndexed64:
+				if a = c.indexed(o); !c.may(mem.Write, a, 8) {
+					goto general
+				}
+				*(*uint64)(c.host(a)) = *c.at(o.d)
+				c.writeBack(o)
+			case opStoreIndexed128:
+				if a = c.indexed(o); !c.may(mem.Write, a, 16) {
+					goto general
+				}
+				*(*cpu.Vector)(c.host(a)) = *c.vectorAt(o.d)
+				c.writeBack(o)
 
-		case opLoadPair:
-			if a = c.offset(o); !c.may(mem.Read, a, 16) {
-				goto general
-			}
-			c.writeBack(o)
-			pair := (*[2]uint64)(c.host(a))
-			*c.at(o.d), *c.at(o.m) = pair[0], pair[1]
-		case opStorePair:
-			if a = c.offset(o); !c.may(mem.Write, a, 16) {
-				goto general
-			}
-			pair := (*[2]uint64)(c.host(a))
-			pair[0], pair[1] = *c.at(o.d), *c.at(o.m)
-			c.writeBack(o)
-		case opLoadVectors:
-			if a = c.offset(o); !c.may(mem.Read, a, 32) {
-				goto general
-			}
-			c.writeBack(o)
-			pair := (*[2]cpu.Vector)(c.host(a))
-			*c.vectorAt(o.d) = pair[0]
-			*c.vectorAt(o.m) = pair[1]
-		case opStoreVectors:
-			if a = c.offset(o); !c.may(mem.Write, a, 32) {
-				goto general
-			}
-			pair := (*[2]cpu.Vector)(c.host(a))
-			pair[0] = *c.vectorAt(o.d)
-			pair[1] = *c.vectorAt(o.m)
-			c.writeBack(o)
+			case opLoadPair:
+				if a = c.offset(o); !c.may(mem.Read, a, 16) {
+					goto general
+				}
+				c.writeBack(o)
+				pair := (*[2]uint64)(c.host(a))
+				*c.at(o.d), *c.at(o.m) = pair[0], pair[1]
+			case opStorePair:
+				if a = c.offset(o); !c.may(mem.Write, a, 16) {
+					goto general
+				}
+				pair := (*[2]uint64)(c.host(a))
+				pair[0], pair[1] = *c.at(o.d), *c.at(o.m)
+				c.writeBack(o)
+			case opLoadVectors:
+				if a = c.offset(o); !c.may(mem.Read, a, 32) {
+					goto general
+				}
+				c.writeBack(o)
+				pair := (*[2]cpu.Vector)(c.host(a))
+				*c.vectorAt(o.d) = pair[0]
+				*c.vectorAt(o.m) = pair[1]
+			case opStoreVectors:
+				if a = c.offset(o); !c.may(mem.Write, a, 32) {
+					goto general
+				}
+				pair := (*[2]cpu.Vector)(c.host(a))
+				pair[0] = *c.vectorAt(o.d)
+				pair[1] = *c.vectorAt(o.m)
+				c.writeBack(o)
 
-		case opBranchIf:
-			if c.holds(o.when) {
+			case opBranchIf:
+				if c.holds(o.when) {
+					goto branch
+				}
+			case opSubFlags:
+				c.subtract(o)
+			case opBranchLess:
+				if x, y := c.subtract(o); (x^o.bias < y^o.bias) == o.sense {
+					goto branch
+				}
+			case opBranchGreater:
+				if x, y := c.subtract(o); (x^o.bias > y^o.bias) == o.sense {
+					goto branch
+				}
+			case opBranchZero:
+				if (*c.at(o.n)&o.mask == 0) == o.sense {
+					goto branch
+				}
+			case opBranch:
+				*c.at(o.d) = o.imm
 				goto branch
+			case opReturnToGo:
+				c.PC = o.pc
+				return nil
+			case opException, opUnknown:
+				if err := c.raise(o); err != nil {
+					return err
+				}
+				a = o.pc + 4
+				goto leave
 			}
-		case opSubFlags:
-			c.subtract(o)
-		case opBranchLess:
-			if x, y := c.subtract(o); (x^o.bias < y^o.bias) == o.sense {
-				goto branch
-			}
-		case opBranchGreater:
-			if x, y := c.subtract(o); (x^o.bias > y^o.bias) == o.sense {
-				goto branch
-			}
-		case opBranchZero:
-			if (*c.at(o.n)&o.mask == 0) == o.sense {
-				goto branch
-			}
-		case opBranch:
-			*c.at(o.d) = o.imm
-			goto branch
-		case opReturnToGo:
-			c.PC = o.pc
-			return nil
-		case opException, opUnknown:
-			if err := c.raise(o); err != nil {
-				return err
-			}
-			a = o.pc + 4
-			goto leave
 		}
-		o = o.next()
 		continue
 
 	general:

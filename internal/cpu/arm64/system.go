@@ -29,13 +29,15 @@ func systemInstructions() []instruction {
 		{"11010100 001 iiiiiiiiiiiiiiii 00000", nil, planException}, // brk
 		{"00000000 000 00000 iiiiiiiiiiiiiiii", nil, planException}, // udf
 
-		{"1101010100 0 00 011 0010 iiii iii 11111", nil, planNothing},    // nop, yield, bti, pacibsp...
-		{"1101010100 0 00 011 0011 iiii 010 11111", clearExclusive, nil}, // clrex
-		{"1101010100 0 00 011 0011 iiii 10o 11111", barrier, nil},        // dsb, dmb
-		{"1101010100 0 00 011 0011 iiii 110 11111", nil, planResync},     // isb
-		{"1101010100 0 00 011 0011 0000 111 11111", nil, planNothing},    // sb
-		{"1101010100 0 00 011 0100 000i 010 11111", nil, planNothing},    // msr dit
-		{"1101010100 0 00 000 0100 0000 000 11111", invertCarry, nil},    // cfinv
+		{"1101010100 0 00 011 0010 iiii iii 11111", nil, planNothing},       // nop, yield, bti, pacibsp...
+		{"1101010100 0 00 011 0011 iiii 010 11111", clearExclusive, nil},    // clrex
+		{"1101010100 0 00 011 0011 iiii 10o 11111", barrier, nil},           // dsb, dmb
+		{"1101010100 0 00 011 0011 iiii 110 11111", nil, planResync},        // isb
+		{"1101010100 0 00 011 0011 0000 111 11111", nil, planNothing},       // sb
+		{"1101010100 0 00 011 0100 000i 010 11111", nil, planNothing},       // msr dit
+		{"1101010100 0 00 000 0100 0000 000 11111", invertCarry, nil},       // cfinv
+		{"1101010100 0 00 000 0100 0000 001 11111", fromExternalFlags, nil}, // xaflag
+		{"1101010100 0 00 000 0100 0000 010 11111", toExternalFlags, nil},   // axflag
 
 		{"1101010100 0 01 011 0111 0100 001 ttttt", zeroCacheLine, nil},  // dc zva
 		{"1101010100 0 01 011 0111 0101 001 ttttt", invalidateCode, nil}, // ic ivau
@@ -102,6 +104,18 @@ func (c *core) raise(o *op) error {
 
 func clearExclusive(c *core, _ word) { c.Status.Monitored = 0 }
 func invertCarry(c *core, _ word)    { c.Status.NZCV = c.flags() ^ flagC }
+
+// toExternalFlags rewrites the result of fcmp as x86 has it: Z and C alone tell
+// the four outcomes apart.
+func toExternalFlags(c *core, _ word) {
+	const eq, vs = 0, 6
+	unordered := c.holds(conditionOf(vs))
+	c.Status.NZCV = oneIf(unordered || c.holds(conditionOf(eq)))*flagZ | choose(unordered, 0, c.flags()&flagC)
+}
+
+func fromExternalFlags(c *core, _ word) {
+	c.Status.NZCV = [4]uint64{flagN, flagC, flagC | flagV, flagZ | flagC}[c.flags()/flagC&3]
+}
 
 // barrier orders the host's accesses: Go's atomic operations are all full fences.
 func barrier(c *core, _ word) { atomic.AddUint64(&c.Status.Discard, 1) }

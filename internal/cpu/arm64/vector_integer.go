@@ -61,7 +61,6 @@ func sameWidthInstructions() []instruction {
 	}), extra.instructions([]product{
 		{"1 0000", vHS | scalarHS, each, roundingFractions(1, 1)},  // sqrdmlah
 		{"1 0001", vHS | scalarHS, each, roundingFractions(1, -1)}, // sqrdmlsh
-		{"u 0010", vS, each, lane.dotProduct},
 	})...)
 }
 
@@ -181,7 +180,6 @@ func byElementInstructions() []instruction {
 		{"0 1101", vHS | scalarHS, each, roundingFractions(0, 1)},
 		{"1 1101", vHS | scalarHS, each, roundingFractions(1, 1)},
 		{"1 1111", vHS | scalarHS, each, roundingFractions(1, -1)},
-		{"u 1110", vS, each, lane.dotProduct},
 	})
 }
 
