@@ -1,0 +1,3 @@
+#include "root.h"
+
+int main(void) { printf("hello %d\n", [[Root alloc] init] != 0); }
