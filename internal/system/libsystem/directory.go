@@ -20,7 +20,7 @@ const (
 )
 
 func (l *Library) directoryFuncs() builtin.Funcs {
-	return builtin.Funcs{
+	funcs := builtin.Funcs{
 		"opendir":   l.opendir,
 		"readdir":   func(t *cpu.Thread) error { return t.ReturnPtr(nextEntry(t)) },
 		"readdir_r": readdirR,
@@ -29,6 +29,7 @@ func (l *Library) directoryFuncs() builtin.Funcs {
 		"rewinddir": func(t *cpu.Thread) error { t.Mem.SetU64(t.Ptr(0), 0); return nil },
 		"closedir":  func(t *cpu.Thread) error { t.Free(t.Ptr(0)); return t.Return(0) },
 	}
+	return withAliases(funcs, "", wideInodes, "opendir", "readdir", "readdir_r", "telldir", "seekdir", "rewinddir")
 }
 
 func (l *Library) opendir(t *cpu.Thread) error {

@@ -25,7 +25,7 @@ func (l *Library) fileFuncs() builtin.Funcs {
 		}
 	}
 	succeed := on(func(*cpu.Thread, *openFile) (int, error) { return 0, nil })
-	return builtin.Funcs{
+	funcs := builtin.Funcs{
 		"read":  on(func(t *cpu.Thread, f *openFile) (int, error) { return f.read(t, t.Ptr(1), t.Arg(2)) }),
 		"write": on(func(t *cpu.Thread, f *openFile) (int, error) { return f.write(t, t.Ptr(1), t.Arg(2)) }),
 		"readv": on(vectored((*openFile).read)), "writev": on(vectored((*openFile).write)),
@@ -49,6 +49,7 @@ func (l *Library) fileFuncs() builtin.Funcs {
 		"isatty": l.isatty, "getdtablesize": returns(maxDescriptors),
 		"pipe": l.pipe, "poll": l.poll, "select": l.selectDescriptors,
 	}
+	return withAliases(funcs, "", wideInodes, "fstat")
 }
 
 // checkPipe raises SIGPIPE for a write that nobody will read.

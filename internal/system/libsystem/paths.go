@@ -14,6 +14,9 @@ import (
 	"github.com/premain-go/premain/internal/system/builtin"
 )
 
+// wideInodes ends the names that x86-64 programs link against.
+const wideInodes = "$INODE64"
+
 func (l *Library) pathFuncs() builtin.Funcs {
 	on := func(f func(t *cpu.Thread, path string) error) cpu.Func {
 		return func(t *cpu.Thread) error { return finish(t, 0, f(t, l.pathArg(t, 0))) }
@@ -27,7 +30,7 @@ func (l *Library) pathFuncs() builtin.Funcs {
 			return writeStat(t.Mem, t.Ptr(1), info, nil)
 		})
 	}
-	return builtin.Funcs{
+	funcs := builtin.Funcs{
 		"open": func(t *cpu.Thread) error { return l.returnOpened(t, t.Int(1), t.Variadic(2).Word()) },
 		"creat": func(t *cpu.Thread) error {
 			return l.returnOpened(t, oWriteOnly|oCreate|oTruncate, t.Arg(1))
@@ -60,6 +63,7 @@ func (l *Library) pathFuncs() builtin.Funcs {
 		"basename": func(t *cpu.Thread) error { _, base := splitPath(t); return l.returnText(t, baseBuffer, base) },
 		"dirname":  func(t *cpu.Thread) error { dir, _ := splitPath(t); return l.returnText(t, pathBuffer, dir) },
 	}
+	return withAliases(funcs, "", wideInodes, "stat", "lstat")
 }
 
 func permArg(mode uint64) fs.FileMode { return fs.FileMode(mode) & fs.ModePerm }
