@@ -28,13 +28,22 @@ func (l *Library) submitFuncs() builtin.Funcs {
 		"dispatch_after_f":                  l.after(functionArguments),
 		"dispatch_apply":                    l.apply(blockArgument),
 		"dispatch_apply_f":                  l.apply(functionArguments),
-		"dispatch_main": func(t *cpu.Thread) error {
-			if !isMain(t) {
-				return misuse(t, "LIBDISPATCH", "dispatch_main() must be called on the main thread")
-			}
-			return l.ServeMainQueue(t, forever())
-		},
+		"dispatch_main":                     l.parkMain,
 	}
+}
+
+// parkMain is dispatch_main. On a device its caller's frames are gone for good,
+// so here too no exception may find a handler in them.
+func (l *Library) parkMain(t *cpu.Thread) error {
+	if !isMain(t) {
+		return misuse(t, "LIBDISPATCH", "dispatch_main() must be called on the main thread")
+	}
+	if end := l.machine.ReturnAddress(); t.ABI.Arch == cpu.ARM64 {
+		t.X[cpu.LR] = uint64(end)
+	} else {
+		t.Mem.SetPtr(t.StackPointer(), end)
+	}
+	return l.ServeMainQueue(t, forever())
 }
 
 // newItem makes asynchronous work from a queue at argument i and the call after
