@@ -1,6 +1,7 @@
 /* Grand Central Dispatch: queues, groups, semaphores, timers and once. */
 #pragma once
 
+#include <fcntl.h>
 #include <os/object.h>
 #include <stdbool.h>
 #include <string.h>
