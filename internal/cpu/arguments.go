@@ -140,12 +140,13 @@ func (t *Thread) Variadic(named int) *VarArgs {
 func (v *VarArgs) startAfter(t *Thread, named int) {
 	v.mem, v.arch, v.stack = t.Mem, t.ABI.Arch, t.StackArgs()+mem.Addr(max(named-t.ABI.ArgCount, 0))*8
 	if v.arch == X86_64 {
-		for i := named; i < t.ABI.ArgCount; i++ {
-			v.ints.add(t.Arg(i))
+		for i, register := range t.ABI.Args[:6] {
+			v.ints.words[i] = t.X[register&31]
 		}
-		for i := range floatArgCount {
-			v.floats.add(t.V[i][0])
+		for i := range v.floats.words {
+			v.floats.words[i] = t.V[i][0]
 		}
+		v.ints.next, v.ints.count, v.floats.count = uint8(named), 6, floatArgCount
 	}
 }
 

@@ -31,6 +31,8 @@ func arithmeticFuncs() builtin.Funcs {
 		"cpow": complexOperator(double, cmplx.Pow),
 		"cexp": complexFunction(cmplx.Exp), "clog": complexFunction(cmplx.Log), "csqrt": complexFunction(cmplx.Sqrt),
 		"csin": complexFunction(cmplx.Sin), "ccos": complexFunction(cmplx.Cos), "ctan": complexFunction(cmplx.Tan),
+		"conj": complexFunction(cmplx.Conj), "creal": nothing, "crealf": nothing,
+		"cimag": func(t *cpu.Thread) error { return t.ReturnDouble(t.Double(1)) }, "cimagf": cimagf,
 		"cabs": func(t *cpu.Thread) error { return t.ReturnDouble(hypot(t.Double(0), t.Double(1))) },
 		"carg": func(t *cpu.Thread) error { return t.ReturnDouble(math.Atan2(t.Double(1), t.Double(0))) },
 
@@ -157,4 +159,11 @@ func complexOperator(p precision, f func(a, b complex128) complex128) cpu.Func {
 
 func complexFunction(f func(complex128) complex128) cpu.Func {
 	return complexOperator(double, func(z, _ complex128) complex128 { return f(z) })
+}
+
+func cimagf(t *cpu.Thread) error {
+	if t.ABI.Arch == cpu.X86_64 {
+		return t.ReturnFloat(math.Float32frombits(uint32(t.V[0][0] >> 32)))
+	}
+	return t.ReturnFloat(t.Float(1))
 }

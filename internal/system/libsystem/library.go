@@ -57,6 +57,8 @@ type Library struct {
 	umask       atomic.Uint32
 	// utf8 says that setlocale has left the C locale.
 	utf8 atomic.Bool
+	// threaded says that there has been a second thread. Until then streams need no locks.
+	threaded atomic.Bool
 
 	constantsMu sync.Mutex
 	constants   map[string]mem.Addr
@@ -85,6 +87,7 @@ func New(m *cpu.Machine, config Config) *Library {
 	l.booted = m.Sched.Now().Add(-uptimeAtLaunch)
 	l.umask.Store(0o022)
 	m.Deliver = l.deliver
+	m.OnThreadStart(func(t *cpu.Thread) { l.threaded.Store(t.ID > 1) })
 	m.OnAbandon(l.unlockStreams)
 	return l
 }

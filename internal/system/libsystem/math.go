@@ -95,7 +95,7 @@ func mathFuncs() builtin.Funcs {
 		name string
 		of   func(float64) float64
 	}{
-		{"sin", math.Sin}, {"cos", math.Cos}, {"tan", math.Tan}, {"asin", math.Asin}, {"acos", acos}, {"atan", math.Atan},
+		{"sin", sin}, {"cos", cos}, {"tan", tan}, {"asin", asin}, {"acos", acos}, {"atan", math.Atan},
 		{"sinh", math.Sinh}, {"cosh", math.Cosh}, {"tanh", math.Tanh},
 		{"asinh", math.Asinh}, {"acosh", math.Acosh}, {"atanh", math.Atanh},
 		{"exp", exp}, {"exp2", exp2}, {"__exp10", exp10}, {"expm1", math.Expm1},
@@ -137,15 +137,7 @@ func mathFuncs() builtin.Funcs {
 
 func sincos(t *cpu.Thread, p precision) error {
 	x := p.arg(t, 0)
-	return p.pair(t, math.Sin(x), math.Cos(x))
-}
-
-// acos keeps its accuracy near 1, where Go's subtracts nearly equal numbers.
-func acos(x float64) float64 {
-	if x > 0.5 {
-		return 2 * math.Asin(math.Sqrt((1-x)/2))
-	}
-	return math.Acos(x)
+	return p.pair(t, sin(x), cos(x))
 }
 
 func hypot(x, y float64) float64 {
@@ -159,15 +151,6 @@ func lgamma(x float64) float64 {
 	value, _ := math.Lgamma(x)
 	return value
 }
-
-func sinPi(x float64) float64 {
-	if x = math.Remainder(x, 2); math.Abs(x) > 0.5 {
-		x = math.Copysign(1, x) - x
-	}
-	return math.Sin(x * math.Pi)
-}
-
-func cosPi(x float64) float64 { return sinPi(0.5 - math.Abs(math.Remainder(x, 2))) }
 
 func fdim(x, y float64) float64 {
 	if x <= y {

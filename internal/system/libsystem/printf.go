@@ -11,15 +11,16 @@ import (
 type formatFunc func(t *cpu.Thread, format mem.Addr, args cpu.VarArgs) error
 
 // addVariadic adds both forms of a function whose last named argument, at index
-// format, is its format.
+// format, is its format. Inlined, its closures would put the arguments on the heap.
+//
+//go:noinline
 func addVariadic(funcs builtin.Funcs, name, listName string, format int, f formatFunc) {
 	funcs[name] = func(t *cpu.Thread) error { return f(t, t.Ptr(format), *t.Variadic(format + 1)) }
 	funcs[listName] = func(t *cpu.Thread) error { return f(t, t.Ptr(format), *t.VaList(format + 1)) }
 }
 
 func (l *Library) printfFuncs() builtin.Funcs {
-	funcs := make(builtin.Funcs, 24)
-	addVariadic(funcs, "printf", "vprintf", 0, l.printf)
+	funcs := builtin.Funcs{"printf": l.printf, "vprintf": l.vprintf}
 	addVariadic(funcs, "fprintf", "vfprintf", 1, l.fprintf)
 	addVariadic(funcs, "fprintf_l", "vfprintf_l", 2, l.fprintf)
 	addVariadic(funcs, "dprintf", "vdprintf", 1, l.dprintf)
@@ -33,12 +34,20 @@ func (l *Library) printfFuncs() builtin.Funcs {
 	return funcs
 }
 
-func (l *Library) printf(t *cpu.Thread, format mem.Addr, args cpu.VarArgs) error {
-	return l.withStream(t, l.standard(1), func(s *stream) error { return l.printTo(s, format, &args) })
+func (l *Library) printf(t *cpu.Thread) error {
+	return l.printToFile(t, l.standard(1), t.Ptr(0), t.Variadic(1))
+}
+
+func (l *Library) vprintf(t *cpu.Thread) error {
+	return l.printToFile(t, l.standard(1), t.Ptr(0), t.VaList(1))
 }
 
 func (l *Library) fprintf(t *cpu.Thread, format mem.Addr, args cpu.VarArgs) error {
-	return l.withStream(t, t.Ptr(0), func(s *stream) error { return l.printTo(s, format, &args) })
+	return l.printToFile(t, t.Ptr(0), format, &args)
+}
+
+func (l *Library) printToFile(t *cpu.Thread, file, format mem.Addr, args *cpu.VarArgs) error {
+	return l.withStream(t, file, func(s *stream) error { return l.printTo(s, format, args) })
 }
 
 func (l *Library) dprintf(t *cpu.Thread, format mem.Addr, args cpu.VarArgs) error {

@@ -130,10 +130,12 @@ func (l *Library) stream(addr mem.Addr) *stream {
 // withStream runs f with a FILE locked.
 func (l *Library) withStream(t *cpu.Thread, addr mem.Addr, f func(*stream) error) error {
 	s := l.stream(addr)
-	if err := s.lock.Lock(t); err != nil {
-		return err
+	if l.threaded.Load() {
+		if err := s.lock.Lock(t); err != nil {
+			return err
+		}
+		defer s.lock.Unlock()
 	}
-	defer s.lock.Unlock()
 	s.thread = t
 	return f(s)
 }
@@ -194,6 +196,9 @@ func (s *stream) beginOutput() error {
 
 // endOutput writes as much of s.output as the buffering asks for.
 func (s *stream) endOutput() error {
+	if s.mode == fullyBuffered && len(s.output) <= s.size {
+		return nil
+	}
 	due := 0
 	if len(s.output) > s.size {
 		due = len(s.output) / s.size * s.size

@@ -92,8 +92,10 @@ func (p *Printer) float(d *directive, value float64) error {
 	}
 	end := len(text)
 	if !math.IsNaN(value) && !math.IsInf(value, 0) {
-		if i := bytes.LastIndexAny(text, "+-"); i > 0 {
-			end = i - 1
+		if d.verb|lower != 'f' {
+			if i := bytes.LastIndexAny(text, "+-"); i > 0 {
+				end = i - 1
+			}
 		}
 		if d.alternate && bytes.IndexByte(text, '.') < 0 {
 			text = slices.Insert(text, end, '.')

@@ -5,6 +5,7 @@ package printf
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -40,10 +41,11 @@ type Printer struct {
 	Source mem.Addr
 	// Latin1 is the C locale, in which a wide character becomes one byte.
 	Latin1 bool
-	// Wide makes widths, precisions and the count refer to characters, not bytes.
+	// Wide makes widths and precisions refer to characters, not bytes.
 	Wide bool
 
-	count int
+	// offset, added to the length of Buf, gives the bytes printed so far.
+	offset int
 	// scratch holds the digits of all but the longest numbers.
 	scratch [64]byte
 }
@@ -77,27 +79,39 @@ func (p *Printer) PrintValues(format string, values []uint64) (int, error) {
 	return p.print(format, &arguments{values: values})
 }
 
+func (p *Printer) count() int { return p.offset + len(p.Buf) }
+
 func (p *Printer) print(format string, args *arguments) (int, error) {
-	p.count = 0
-	for format != "" {
-		literal, rest, found := strings.Cut(format, "%")
-		if err := p.write(literal); err != nil {
-			return p.count, err
+	p.offset = -len(p.Buf)
+	for i, due := 0, drainSize; i < len(format); {
+		if p.count() > due {
+			if err := p.drain(); err != nil {
+				return p.count(), err
+			}
+			due = p.count() + drainSize
 		}
-		if !found {
-			break
+		if c := format[i]; c != '%' {
+			p.Buf, i = append(p.Buf, c), i+1
+			continue
+		}
+		if i+1 < len(format) && format[i+1] == 'd' {
+			// The commonest directive by far needs no parsing.
+			p.Buf, i = strconv.AppendInt(p.Buf, int64(int32(args.word(next))), 10), i+2
+			continue
 		}
 		var d directive
-		format = d.parse(rest, p.Describe != nil)
-		d.takeSizes(args)
+		i = len(format) - len(d.parse(format[i+1:], p.Describe != nil))
+		if d.widthFrom|d.precisionFrom != 0 {
+			d.takeSizes(args)
+		}
 		if err := p.convert(&d, args); err != nil {
-			return p.count, err
+			return p.count(), err
 		}
 	}
-	if p.count > maxCount {
-		return p.count, ErrOverflow
+	if p.count() > maxCount {
+		return p.count(), ErrOverflow
 	}
-	return p.count, nil
+	return p.count(), p.Thread.Spend(uint64(len(format) + min(p.count(), drainSize)))
 }
 
 func (p *Printer) convert(d *directive, args *arguments) error {
@@ -128,37 +142,36 @@ func (p *Printer) storeCount(d *directive, to mem.Addr) error {
 		return &cpu.Signal{Number: cpu.SIGTRAP, Reason: "%n used in a non-immutable format string"}
 	}
 	for i := range mem.Addr(d.size) {
-		m.SetU8(to+i, uint8(p.count>>(8*i)))
+		m.SetU8(to+i, uint8(p.count()>>(8*i)))
 	}
 	return nil
 }
 
+// write drains within a long text. Otherwise that waits for the directive's end.
 func (p *Printer) write(text string) error {
-	p.count += p.length(text)
-	for len(text) > drainSize {
-		p.Buf, text = append(p.Buf, text[:drainSize]...), text[drainSize:]
+	for ; len(text) > drainSize; text = text[drainSize:] {
+		p.Buf = append(p.Buf, text[:drainSize]...)
 		if err := p.drain(); err != nil {
 			return err
 		}
 	}
-	if p.Buf = append(p.Buf, text...); len(p.Buf) > drainSize {
-		return p.drain()
-	}
-	return p.Thread.Spend(uint64(len(text)))
+	p.Buf = append(p.Buf, text...)
+	return nil
 }
 
 func (p *Printer) drain() (err error) {
-	switch {
-	case p.count > maxCount:
+	switch count := p.count(); {
+	case count > maxCount:
 		return ErrOverflow
 	case p.Sink != nil:
-		if p.Buf, err = p.Sink.Drain(p.Buf); err != nil {
+		p.Buf, err = p.Sink.Drain(p.Buf)
+		if p.offset = count - len(p.Buf); err != nil {
 			return err
 		}
-	case len(p.Buf) > MaxText:
+	case count > MaxText:
 		return mem.ErrOutOfMemory
 	}
-	return p.Thread.Spend(drainSize / 16)
+	return p.Thread.Spend(drainSize)
 }
 
 const (
@@ -168,13 +181,16 @@ const (
 
 // repeat writes n of spaces or zeros.
 func (p *Printer) repeat(run string, n int) error {
-	if n > maxCount-p.count {
+	if n > maxCount-p.count() {
 		return ErrOverflow
 	}
-	for ; n > 0; n -= len(run) {
-		if err := p.write(run[:min(n, len(run))]); err != nil {
-			return err
+	for done := 0; done < n; done += len(run) {
+		if done > 0 && done%drainSize == 0 {
+			if err := p.drain(); err != nil {
+				return err
+			}
 		}
+		p.Buf = append(p.Buf, run[:min(n-done, len(run))]...)
 	}
 	return nil
 }
@@ -197,6 +213,9 @@ func (p *Printer) padded(d *directive, text string) error {
 }
 
 func (p *Printer) field(d *directive, f *field) error {
+	if d.width|f.leadingZeros|f.trailingZeros|len(f.prefix)|len(f.suffix) == 0 {
+		return p.write(f.body)
+	}
 	before, after := 0, 0
 	gap := max(d.width-len(f.prefix)-f.leadingZeros-p.length(f.body)-f.trailingZeros-len(f.suffix), 0)
 	switch {
