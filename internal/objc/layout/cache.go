@@ -64,7 +64,7 @@ func (c Cache) probe(m *mem.Space, t table, sel Sel) (bucket mem.Addr, found boo
 
 // Find gives the cached implementation, or 0.
 func (c Cache) Find(m *mem.Space, cls Class, sel Sel) mem.Addr {
-	// The interpreter sends every message through here, so its first probe is written out.
+	// Interpreted programs make and destroy every object through here, so the first probe is written out.
 	if c.ARM64 {
 		word := m.Ptr(cls.Addr() + ClassCache)
 		if mask := word >> CacheMaskShift; mask != 0 {

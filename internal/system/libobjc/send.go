@@ -60,41 +60,21 @@ func (l *Library) sendFuncs() builtin.Funcs {
 			funcs["_objc_msgForward"+kind.suffix()] = l.forwarding(kind)
 		}
 	}
-	funcs["objc_msgSend"], funcs["objc_msgSend_noarg"], funcs["objc_msgSendSuper2"] = l.msgSend, l.msgSend, l.msgSendSuper2
+	funcs["objc_msgSend"], funcs["objc_msgSend_noarg"] = l.msgSend, l.msgSend
 	funcs["objc_setForwardHandler"] = func(t *cpu.Thread) error {
-		l.objects.ForwardHandler.Set(t.Ptr(0))
-		l.objects.ForwardStretHandler.Set(t.Ptr(1))
+		l.objects.ForwardHandler.Set(t.RegisterArg(0))
+		l.objects.ForwardStretHandler.Set(t.RegisterArg(1))
 		return nil
 	}
 	return funcs
 }
 
-// msgSend is the commonest variant, with a cache hit written out.
+// msgSend is the commonest variant. An engine may serve its cache hits itself.
 func (l *Library) msgSend(t *cpu.Thread) error {
-	obj, target := t.RegisterArg(0), &l.rt.Target
-	if obj == 0 {
+	if t.RegisterArg(0) == 0 {
 		return t.ReturnZero()
 	}
-	if !target.Tagged.Is(uint64(obj)) {
-		if cls := layout.Class(l.mem.U64(obj) & target.Isa.ClassMask); cls != 0 {
-			if imp := target.Cache.Find(l.mem, cls, selArg(t, 1)); imp != 0 {
-				return t.Jump(imp)
-			}
-		}
-	}
 	return jump(t, inRegisters, l.findForReceiver)
-}
-
-// msgSendSuper2 is the next commonest.
-func (l *Library) msgSendSuper2(t *cpu.Thread) error {
-	pair := t.RegisterArg(0)
-	if cls := layout.Class(l.mem.Ptr(pair + 8)).Superclass(l.mem); cls != 0 {
-		if imp := l.rt.Target.Cache.Find(l.mem, cls, selArg(t, 1)); imp != 0 {
-			t.SetArg(0, l.mem.U64(pair))
-			return t.Jump(imp)
-		}
-	}
-	return jump(t, inRegisters, l.findAboveClass)
 }
 
 func jump(t *cpu.Thread, kind resultKind, find finder) error {
@@ -125,7 +105,7 @@ func lookingUp(kind resultKind, find finder) cpu.Func {
 // throughMessageRef is for old x86-64 code, which passes a pair of function and selector.
 func throughMessageRef(kind resultKind, send cpu.Func) cpu.Func {
 	return func(t *cpu.Thread) error {
-		t.SetArg(kind.self()+1, t.Mem.U64(t.Ptr(kind.self()+1)+8))
+		t.SetArg(kind.self()+1, t.Mem.U64(t.RegisterArg(kind.self()+1)+8))
 		return send(t)
 	}
 }
@@ -135,7 +115,7 @@ func unrepairedMessageRef(*cpu.Thread) error {
 }
 
 func (l *Library) findForReceiver(t *cpu.Thread, kind resultKind) (mem.Addr, error) {
-	obj := t.Ptr(kind.self())
+	obj := t.RegisterArg(kind.self())
 	cls := l.objects.GetClass(obj)
 	if cls == 0 {
 		return l.rt.System.Symbol("_objc_msgNil" + kind.suffix()), nil
@@ -145,14 +125,14 @@ func (l *Library) findForReceiver(t *cpu.Thread, kind resultKind) (mem.Addr, err
 
 // findFromClass takes a pair of receiver and class (objc_super). The receiver may be nil.
 func (l *Library) findFromClass(t *cpu.Thread, kind resultKind) (mem.Addr, error) {
-	pair := t.Ptr(kind.self())
+	pair := t.RegisterArg(kind.self())
 	return l.find(t, kind, l.mem.Ptr(pair), layout.Class(l.mem.Ptr(pair+8)))
 }
 
 // findAboveClass is what compilers use for super. It is given the method's own
 // class, so that the superclass need not be known when the code is built.
 func (l *Library) findAboveClass(t *cpu.Thread, kind resultKind) (mem.Addr, error) {
-	pair := t.Ptr(kind.self())
+	pair := t.RegisterArg(kind.self())
 	return l.find(t, kind, l.mem.Ptr(pair), layout.Class(l.mem.Ptr(pair+8)).Superclass(l.mem))
 }
 
@@ -210,7 +190,7 @@ func (l *Library) forwarding(kind resultKind) cpu.Func {
 		if forward := handler.Get(); forward != 0 {
 			return t.Jump(forward)
 		}
-		obj := t.Ptr(kind.self())
+		obj := t.RegisterArg(kind.self())
 		return l.rt.Fatalf("%s: unrecognized selector sent to instance %v (no message forward handler is installed)",
 			l.messageName(obj, selArg(t, kind.self()+1)), obj)
 	}
