@@ -94,6 +94,7 @@ int getchar(void);
 int getchar_unlocked(void);
 int ungetc(int, FILE *);
 char *fgets(char *, int size, FILE *);
+char *fgetln(FILE *, size_t *length);
 size_t fread(void *, size_t size, size_t count, FILE *);
 ssize_t getline(char **line, size_t *capacity, FILE *);
 ssize_t getdelim(char **line, size_t *capacity, int delimiter, FILE *);

@@ -107,7 +107,8 @@ func (l *Library) fclose(t *cpu.Thread, s *stream) error {
 	if closeErr := s.file.Close(t); err == nil {
 		err = closeErr
 	}
-	s.file, s.input = closedFile{}, nil
+	t.Free(s.line)
+	s.file, s.input, s.line = closedFile{}, nil, 0
 	table := &l.streams
 	table.mu.Lock()
 	defer table.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/system/builtin"
 )
 
 // cause is what a handler learns from its siginfo_t.
@@ -44,6 +45,10 @@ func (l *Library) SignalOf(err error) (signal int, isSignal bool) {
 
 // deliver is the machine's Deliver.
 func (l *Library) deliver(t *cpu.Thread, fatal error) error {
+	if _, ours := errors.AsType[*builtin.UnimplementedError](fatal); ours {
+		// A device would have gone on, so the output so far must not be lost.
+		_ = l.Flush(t)
+	}
 	c, isSignal := l.causeOf(fatal)
 	if _, wasSent := errors.AsType[raised](fatal); wasSent || !isSignal {
 		return fatal

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/term"
@@ -57,9 +58,13 @@ func (h *realHost) Standard(fd int) File {
 		case nil:
 			return nullDevice{}
 		case *os.File:
-			return hostFile{File: in, borrowed: true}
+			file := hostFile{File: in, borrowed: true}
+			if info := file.Stat(); info != nil && info.Mode().IsRegular() {
+				return file
+			}
+			return slowInput{file}
 		}
-		return reader{from: h.stdin}
+		return slowInput{reader{from: h.stdin}}
 	}
 	to := [...]io.Writer{1: h.stdout, 2: h.stderr}[fd]
 	switch out := to.(type) {
@@ -143,6 +148,31 @@ func withoutEOF(n int, err error) (int, error) {
 		return n, nil
 	}
 	return n, err
+}
+
+// slowInput may wait for ever. It reads on a goroutine of its own, so that the
+// guest's thread can still be stopped when another ends the process.
+type slowInput struct{ File }
+
+func (s slowInput) Read(t *cpu.Thread, into []byte) (int, error) {
+	var (
+		n    int
+		err  error
+		done atomic.Bool
+	)
+	// The guest's memory may be gone before the read ends.
+	data := make([]byte, min(len(into), maxBufferSize))
+	go func() {
+		n, err = s.File.Read(t, data)
+		done.Store(true)
+		t.Machine.Sched.Unpark(t)
+	}()
+	for !done.Load() {
+		if stopped := t.Machine.Sched.Park(t, time.Time{}); stopped != nil {
+			return 0, stopped
+		}
+	}
+	return copy(into, data[:n]), err
 }
 
 // reader and writer are standard streams that are not files. They pass for pipes.

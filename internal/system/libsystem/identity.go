@@ -47,8 +47,9 @@ func versionArg(t *cpu.Thread, i int) uint32 {
 }
 
 func (l *Library) osVersion() uint32 {
+	const lastUpdate = 0xffff
 	if l.config.OSVersion == 0 {
-		return 1<<32 - 1
+		return newestRelease | lastUpdate
 	}
 	return l.config.OSVersion
 }

@@ -28,7 +28,7 @@ type Config struct {
 	// Args begins with the program's path. Env holds NAME=value entries.
 	Args, Env []string
 	// Platform and OSVersion are encoded as in LC_BUILD_VERSION. Zero means
-	// macOS, and a version newer than all others.
+	// macOS, and the newest release.
 	Platform, OSVersion uint32
 	// Describe gives the text of os_log's %@. Without it, that is the address.
 	Describe func(t *cpu.Thread, object mem.Addr) (string, error)

@@ -22,6 +22,7 @@ func (l *Library) stdioFuncs() builtin.Funcs {
 		"fwrite": l.onArg(3, fwrite), "perror": l.onStandard(2, perror), "fflush": l.fflush,
 		"fgetc": l.onArg(0, l.fgetc), "getc": l.onArg(0, l.fgetc), "getchar": l.onStandard(0, l.fgetc),
 		"__srget": l.onArg(0, l.srget), "ungetc": l.onArg(1, ungetc), "fgets": l.onArg(2, l.fgets),
+		"fgetln":   l.onArg(0, l.fgetln),
 		"fread":    l.onArg(3, l.fread),
 		"getline":  l.onArg(2, func(t *cpu.Thread, s *stream) error { return l.getdelim(t, s, '\n') }),
 		"getdelim": l.onArg(3, func(t *cpu.Thread, s *stream) error { return l.getdelim(t, s, byte(t.Arg(2))) }),
@@ -222,6 +223,20 @@ func (l *Library) getdelim(t *cpu.Thread, s *stream, delimiter byte) error {
 		return t.ReturnInt(eof)
 	}
 	return finish(t, int(n), err)
+}
+
+func (l *Library) fgetln(t *cpu.Thread, s *stream) error {
+	n, err := l.readUntil(s, '\n', uint64(mem.Top), func(offset uint64, piece []byte) {
+		s.line = grow(t, s.line, offset+uint64(len(piece)))
+		copy(t.Mem.Writable(s.line+mem.Addr(offset), uint64(len(piece))), piece)
+	})
+	switch t.Mem.SetU64(t.Ptr(1), n); {
+	case err != nil:
+		return failWith(t, 0, err)
+	case n == 0:
+		return t.Return(0)
+	}
+	return t.ReturnPtr(s.line)
 }
 
 func fseek(t *cpu.Thread, s *stream) error { return finish(t, 0, s.seek(int64(t.Arg(1)), t.Int(2))) }

@@ -61,6 +61,8 @@ type stream struct {
 	// output waits to be written; input was read ahead, or pushed back.
 	output, input []byte
 	inputSpace    []byte
+	// line is the block in which fgetln returns text.
+	line mem.Addr
 	// orientation is fwide's answer.
 	orientation int
 	printer     printf.Printer

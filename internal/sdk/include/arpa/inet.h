@@ -1,12 +1,9 @@
 /* Internet addresses and byte order. */
 #pragma once
 
+#include <machine/endian.h>
 #include <sys/socket.h>
 
-#define htons(x) __builtin_bswap16(x)
-#define ntohs(x) __builtin_bswap16(x)
-#define htonl(x) __builtin_bswap32(x)
-#define ntohl(x) __builtin_bswap32(x)
 #define INET_ADDRSTRLEN 16
 #define INET6_ADDRSTRLEN 46
 

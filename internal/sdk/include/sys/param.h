@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <machine/endian.h>
 #include <signal.h>
 #include <sys/types.h>
 
