@@ -41,6 +41,10 @@ type Config struct {
 	InitSystem cpu.Func
 	// InitializerArgs gives argc, argv, envp, apple and the program's variables.
 	InitializerArgs func() []uint64
+	// AtExit registers a terminator of an image, and Finalize runs the exit
+	// handlers that lie in an image which is being unloaded.
+	AtExit   func(function, image mem.Addr)
+	Finalize func(t *cpu.Thread, image mem.Range) error
 	// Link turns a slice of one of the plan's archives or object files into a
 	// dylib. Imports that it leaves undefined are the final link's business, and
 	// bind to placeholders.
@@ -88,7 +92,8 @@ type Builtin struct {
 	Sections []Section
 	// Ranges are the addresses that belong to the library, other than its traps.
 	Ranges []mem.Range
-	// OnDemand keeps the library out of the load list until something needs it.
+	// OnDemand keeps the library out of the load list until an image or dlopen
+	// names it, or any placeholder framework, since those all depend on it.
 	OnDemand bool
 	// Init, if set, runs after the library's +load methods.
 	Init cpu.Func

@@ -46,7 +46,7 @@ func (l *Loader) unneeded() []*Image {
 
 // isPermanent is true of images that others keep pointers into.
 func (image *Image) isPermanent() bool {
-	return image.permanent || image.hasObjC && image.File.Type != macho.TypeBundle ||
+	return image.permanent || image.System || image.hasObjC && image.File.Type != macho.TypeBundle ||
 		image.hasThreadLocals() || image.hasSection(macho.SectionDTraceDOF) ||
 		slices.ContainsFunc(image.Sections, func(s Section) bool { return strings.HasPrefix(s.Name, "__swift5_") })
 }
@@ -69,14 +69,11 @@ func (l *Loader) unload(t *cpu.Thread, dead []*Image) (err error) {
 	return err
 }
 
-// runExitHandlers passes libSystem an array of (address, length).
 func (l *Loader) runExitHandlers(t *cpu.Thread, images []*Image) error {
-	const rangeSize = 16
-	ranges := t.Alloc(uint64(len(images)) * rangeSize)
-	defer t.Free(ranges)
-	for i, image := range images {
-		l.mem.SetPtr(ranges+mem.Addr(i)*rangeSize, image.Header)
-		l.mem.SetU64(ranges+mem.Addr(i)*rangeSize+8, image.File.VMSize)
+	for i := 0; i < len(images) && l.config.Finalize != nil; i++ {
+		if err := l.config.Finalize(t, images[i].ranges[0]); err != nil {
+			return err
+		}
 	}
-	return l.callLibSystem(t, "___cxa_finalize_ranges", uint64(ranges), uint64(len(images)))
+	return nil
 }

@@ -74,7 +74,7 @@ func (s *search) reopen(mode Mode) (*Image, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	m, err := s.find()
-	if m.image == nil || m.image.delayed {
+	if m.image == nil || m.image.delayed || m.image.position == 0 {
 		return nil, err
 	}
 	m.image.retain(mode)
@@ -102,6 +102,9 @@ func (s *search) open(t *cpu.Thread, mode Mode) (image *Image, err error) {
 		return nil, err
 	}
 	if err := s.notifyMapped(t, activated); err != nil {
+		return nil, err
+	}
+	if err := s.initializeBuiltins(t, activated); err != nil {
 		return nil, err
 	}
 	// A dynamic reference can wake an image that is no dependency of the target.
@@ -139,7 +142,7 @@ func (s *search) loadAndBind(mode Mode) (image *Image, activated []*Image, err e
 	if len(s.added()) > 0 {
 		image.hidden = mode&Local != 0
 		expand := func() error { return s.expand(image, &rpathStack{image, s.stack}) }
-		if err := inOrder(expand, s.resolveImports, s.applyFixups, s.prepareThreadLocals, s.retryUnbound); err != nil {
+		if err := inOrder(expand, s.addBuiltins, s.resolveImports, s.applyFixups, s.prepareThreadLocals, s.retryUnbound); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -47,6 +47,7 @@ type Image struct {
 
 	ranges      []mem.Range
 	hasObjC     bool
+	onDemand    bool
 	builtinInit cpu.Func
 	pathOnce    sync.Once
 	pathAddr    mem.Addr

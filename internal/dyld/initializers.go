@@ -2,6 +2,7 @@ package dyld
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
@@ -16,7 +17,15 @@ func (l *Loader) initializeSystem(t *cpu.Thread) error {
 			return err
 		}
 	}
+	return l.initializeBuiltins(t, l.Images())
+}
+
+// initializeBuiltins takes those among some newly mapped images, in the system's order.
+func (l *Loader) initializeBuiltins(t *cpu.Thread, mapped []*Image) error {
 	for _, image := range l.builtins {
+		if image.initialized || !slices.Contains(mapped, image) {
+			continue
+		}
 		image.initialized = true
 		if err := l.notifyInit(t, image); err != nil {
 			return err
@@ -101,7 +110,7 @@ func (l *Loader) initialize(t *cpu.Thread, image *Image) error {
 			return err
 		}
 	}
-	return l.registerTerminators(t, image)
+	return l.registerTerminators(image)
 }
 
 func (l *Loader) initializersOf(image *Image) ([]mem.Addr, error) {
@@ -139,8 +148,8 @@ func (l *Loader) appendFunctions(functions []mem.Addr, image *Image, types ...ma
 	return functions, nil
 }
 
-func (l *Loader) registerTerminators(t *cpu.Thread, image *Image) error {
-	if !runsTerminators(image.File) || l.config.Machine.Engine == nil {
+func (l *Loader) registerTerminators(image *Image) error {
+	if !runsTerminators(image.File) || l.config.AtExit == nil {
 		return nil
 	}
 	functions, err := l.appendFunctions(nil, image, macho.SectionTermPointers)
@@ -148,22 +157,9 @@ func (l *Loader) registerTerminators(t *cpu.Thread, image *Image) error {
 		return malformed(image, err)
 	}
 	for _, f := range functions {
-		if err := l.callLibSystem(t, "___cxa_atexit", uint64(f), 0, uint64(image.Header)); err != nil {
-			return err
-		}
+		l.config.AtExit(f, image.Header)
 	}
 	return nil
-}
-
-// callLibSystem calls a built-in function, if the system has it.
-func (l *Loader) callLibSystem(t *cpu.Thread, symbol string, args ...uint64) error {
-	var d definition
-	l.locked(func() { d = l.lookUpBuiltin(symbol) })
-	if !d.found {
-		return nil
-	}
-	_, err := t.Call(d.addr, args...)
-	return err
 }
 
 func (l *Loader) locked(f func()) {

@@ -116,7 +116,11 @@ func (l *Loader) lookUpBuiltin(name string) definition {
 	if !found {
 		return definition{}
 	}
-	return definition{found: true, image: cmp.Or(l.byName[s.Library], findBuiltin(l.builtins, s.Library), l.builtins[0]), addr: s.Addr}
+	image := cmp.Or(findBuiltin(l.builtins, s.Library), l.builtins[0])
+	if image.position == 0 {
+		return definition{}
+	}
+	return definition{found: true, image: image, addr: s.Addr}
 }
 
 // lookUpFlat takes the first definition in the load list, weak or not, among the

@@ -2,6 +2,7 @@ package dyld
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
@@ -18,7 +19,7 @@ func (l *Loader) RegisterRuntime(t *cpu.Thread, runtime Runtime) error {
 func (l *Loader) notifyMapped(t *cpu.Thread, images []*Image) error {
 	batch := filter(images, func(image *Image) bool { return image.hasObjC && !image.System })
 	for i := len(l.builtins) - 1; i >= 0; i-- {
-		if builtin := l.builtins[i]; builtin.hasObjC && !builtin.initialized {
+		if builtin := l.builtins[i]; builtin.hasObjC && slices.Contains(images, builtin) {
 			batch = append(batch, builtin)
 		}
 	}

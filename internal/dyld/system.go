@@ -16,7 +16,7 @@ func (op *operation) prepareBuiltins() error {
 	builtins, err := op.config.System.Builtins()
 	for _, b := range builtins {
 		image := op.newSynthetic(b.InstallName, macho.TypeDylib, b.Header)
-		image.System, image.expanded = true, true
+		image.System, image.expanded, image.onDemand = true, true, b.OnDemand
 		image.Sections, image.hasObjC, image.builtinInit = b.Sections, len(b.Sections) > 0, b.Init
 		image.ranges = append(slices.DeleteFunc(image.ranges, func(header mem.Range) bool {
 			return slices.ContainsFunc(b.Ranges, func(r mem.Range) bool { return r.Contains(header.Start) })
@@ -27,8 +27,12 @@ func (op *operation) prepareBuiltins() error {
 }
 
 func (op *operation) addBuiltins() error {
+	// A static library does not say which frameworks it needs.
+	demanded := slices.ContainsFunc(op.added(), func(image *Image) bool {
+		return image.Static || image.Placeholder && strings.Contains(image.InstallName, ".framework/")
+	})
 	for _, image := range op.builtins {
-		if image.position == 0 {
+		if image.position == 0 && (!image.onDemand || demanded) {
 			op.add(image)
 		}
 	}

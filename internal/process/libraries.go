@@ -9,6 +9,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/libdyld"
 	"github.com/premain-go/premain/internal/system/libobjc"
 	"github.com/premain-go/premain/internal/system/libsystem"
 	"github.com/premain-go/premain/internal/system/libthread"
@@ -30,9 +31,14 @@ func (p *Process) addLibraries() {
 	if p.Mode == Run {
 		host, env = libsystem.NewRealHost(p.Stdin, p.Stdout, p.Stderr), p.Env
 	}
+	dl := libdyld.New(p.Machine, p.Loader, &p.Events.Loader)
+	// A thread's variables are destroyed first, and freed after all other destructors.
+	p.Machine.OnThreadExit(dl.DestroyThreadLocals)
+	defer p.Machine.OnThreadExit(dl.EndThread)
 	p.libc = libsystem.New(p.Machine, libsystem.Config{
 		Host: host, Events: &p.Events.System, Args: p.Args, Env: env,
 		Platform: uint32(p.Plan.Platform), OSVersion: uint32(p.OSVersion),
+		BeforeExit: dl.DestroyThreadLocals,
 		CopyBlock: func(t *cpu.Thread, block mem.Addr) (mem.Addr, error) {
 			copied, err := p.objects.CopyBlock(t, object.Block(block))
 			return mem.Addr(copied), err
@@ -42,7 +48,7 @@ func (p *Process) addLibraries() {
 	// Pools drain after the destructors of thread keys, so objects come later.
 	p.objects = object.New(p.Runtime)
 	p.libobjc = libobjc.New(p.objects)
-	p.System.Add(p.libc.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin(), p.libobjc.API(p.openMessageLog))
+	p.System.Add(p.libc.Builtin(), dl.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin(), p.libobjc.API(p.openMessageLog))
 	cxx := p.newCxx()
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
 	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)

@@ -12,10 +12,12 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/debuglog"
 	"github.com/premain-go/premain/internal/plaintext"
+	"github.com/premain-go/premain/internal/system/libdyld"
 )
 
 // observeForLogs prints what the environment asks for, as a Mac would.
 func (p *Process) observeForLogs() {
+	libdyld.ObserveForLogs(&p.Events.Loader, p.Env, func(text string) { p.logf("dyld[%d]: %s\n", os.Getpid(), text) })
 	printLine := func(text string) { p.logf("objc[%d]: %s\n", os.Getpid(), text) }
 	// A report tells the same in its own words, so its reader gets these lines only on request.
 	if p.Mode == Run || slices.ContainsFunc(p.Env, func(v string) bool { return strings.HasPrefix(v, "OBJC_") }) {

@@ -100,6 +100,8 @@ func New(config Config) (_ *Process, err error) {
 		Machine: p.Machine, Plan: plan, System: p.System, Events: &p.Events.Loader,
 		RunInitializer: p.runInitializer, KeepGoing: analyze, OSVersion: p.OSVersion, Env: p.Env,
 		InitSystem: p.startRuntime, InitializerArgs: p.initializerArgs, Link: p.link,
+		AtExit:   func(function, image mem.Addr) { p.libc.AtExit(function, 0, image) },
+		Finalize: func(t *cpu.Thread, image mem.Range) error { return p.libc.Finalize(t, image) },
 	})
 	p.Runtime = objc.New(objc.Config{
 		Machine: p.Machine, Options: objc.ParseOptions(p.Env), Events: &p.Events.Runtime, System: p.System,

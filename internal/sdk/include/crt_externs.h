@@ -6,4 +6,5 @@
 __BEGIN_DECLS
 int *_NSGetArgc(void);
 char ***_NSGetArgv(void), ***_NSGetEnviron(void), **_NSGetProgname(void);
+struct mach_header_64 *_NSGetMachExecuteHeader(void);
 __END_DECLS

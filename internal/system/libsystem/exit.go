@@ -119,6 +119,11 @@ func ordinary(handler exitHandler) bool { return !handler.quick }
 // Exit does what exit does: it runs the exit handlers, flushes the streams, and
 // returns a *cpu.Exit unless something went wrong on the way.
 func (l *Library) Exit(t *cpu.Thread, status int) error {
+	if l.config.BeforeExit != nil {
+		if err := l.config.BeforeExit(t); err != nil {
+			return err
+		}
+	}
 	// In the sandbox the launch goes on, so the other images keep their objects.
 	if !l.host.Sandboxed() {
 		if err := l.exitList.run(t, ordinary); err != nil {

@@ -22,7 +22,9 @@ import (
 
 // Config is what a process starts with.
 type Config struct {
-	Host Host
+	// BeforeExit, if set, is exit's first step.
+	BeforeExit cpu.Func
+	Host       Host
 	// Events may be nil.
 	Events *event.System
 	// Args begins with the program's path. Env holds NAME=value entries.
