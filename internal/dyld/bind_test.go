@@ -17,7 +17,7 @@ func TestPrecedence(t *testing.T) {
 		const weak = "__attribute__((weak)) int "
 		a := dylib(b, "A", "int both = 1;"+weak+"first = 1;"+weak+"strong = 1; int *a_strong = &strong;")
 		second := dylib(b, "B", "int both = 2, strong = 2;"+weak+"first = 2; int *b_first = &first;")
-		umbrella := dylib(b, "U", "", "-rpath", "@loader_path", "-reexport_library", dylib(b, "inner", "int inner = 1;"))
+		umbrella := dylib(b, "U", "", "-reexport_library", dylib(b, "inner", "int inner = 1;", "-install_name", "@loader_path/inner"))
 		client := dylib(b, "client", "extern int both, inner; int *two_level = &both, *reexported = &inner;", second, umbrella)
 		flat := dylib(b, "flat", "extern int both; int *flat = &both;", "-U", "_both")
 		l := run(t, executable(b, "main", emptyMain, a, second, client, flat))

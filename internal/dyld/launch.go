@@ -70,7 +70,7 @@ func (l *Loader) loadProgram() (roots []*Image, err error) {
 	for _, image := range l.list {
 		image.permanent = true
 	}
-	roots = append(op.inserted, l.main)
+	roots = slices.Concat(op.inserted, []*Image{l.main})
 	l.settleDelayed(roots, l.list)
 	return roots, nil
 }

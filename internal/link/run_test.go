@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 }
 
 const dataMember = `
-long seeded = 40, zeroed;
+_Thread_local long seeded = 40, zeroed;
 int tally;
 char bytes[3]; short shorts[3]; int ints[3];
 typedef int Vector __attribute__((vector_size(16)));
@@ -42,7 +42,7 @@ __asm__(".globl _choose\n_choose = _pick");
 
 const objcMember = `
 int printf(const char *, ...);
-extern long seeded, zeroed;
+extern _Thread_local long seeded, zeroed;
 int tally, choose(int);
 __attribute__((objc_root_class)) @interface Root { Class isa; } @end
 @implementation Root

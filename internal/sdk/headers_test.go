@@ -83,6 +83,8 @@ func TestAllThatIsDeclaredIsBuiltIn(t *testing.T) {
 	declaration := regexp.MustCompile(`(?m)^[|` + "`" + `]-(?:FunctionDecl|VarDecl) .*? (\w+) '.*$`)
 	// Clang expands a call to one of these in place, even at -O0.
 	expanded := []string{"creal", "crealf", "cimag", "cimagf", "conj"}
+	// The linker defines these, but only in images of their kind.
+	expanded = append(expanded, "_mh_execute_header", "_mh_bundle_header")
 	for _, arch := range []string{"arm64", "x86_64"} {
 		flags := []string{"-x", "objective-c", "-arch", arch, "-w", "-fno-builtin", "-"}
 		var uses strings.Builder
