@@ -76,6 +76,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 	root.AddCommand(
 		newDemo(),
 		newLaunch(),
+		newCheck(),
 		newRun(),
 		newCC(),
 	)
