@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/premain-go/premain/internal/check"
 	"github.com/premain-go/premain/internal/process"
 	"github.com/premain-go/premain/internal/report"
 )
@@ -35,9 +36,11 @@ func Launch(ctx context.Context, paths []string, options Options) (*Report, erro
 
 // launch takes a new process up to main, and leaves it open for a closer look.
 func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
-	recorder := report.Record(p)
+	recorder, checker := report.Record(p), check.Observe(p)
 	if err := p.Launch(ctx); err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
 	}
-	return recorder.Finish(), nil
+	launched := recorder.Finish()
+	checker.Finish(launched)
+	return launched, nil
 }

@@ -1,0 +1,84 @@
+// Package check turns what a launch did into findings.
+//
+// A family of rules is a function in a file of its own. It is called before the
+// launch, subscribes to the events that it needs, and returns the function that
+// draws its conclusions afterwards, while the process is still open.
+//
+// A finding is one cause, however many classes or symbols it touches. It says what
+// happens on a device and what to do about it, and holds no address and no path of
+// the host, so that it is the same after a rebuild. An error rests only on what is
+// certain: whatever depends on Apple's absent libraries is a note, or is not checked.
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/premain-go/premain/internal/process"
+	"github.com/premain-go/premain/internal/report"
+)
+
+// A family watches a launch, and returns what is to be called after it.
+type family func(*Checker) (conclude func())
+
+func families() []family {
+	return []family{
+		watchImages,
+	}
+}
+
+// Checker applies the rules to one process.
+type Checker struct {
+	process     *process.Process
+	conclusions []func()
+	// launch is set when the launch is over.
+	launch *report.Launch
+}
+
+// Observe starts to watch a process that has not been launched.
+func Observe(p *process.Process) *Checker {
+	c := &Checker{process: p}
+	for _, watch := range families() {
+		c.conclusions = append(c.conclusions, watch(c))
+	}
+	return c
+}
+
+// Finish adds to the report of the launch its findings, gravest first, and what
+// was not checked. Call it once, before the process is closed.
+func (c *Checker) Finish(launch *report.Launch) {
+	c.launch = launch
+	for _, conclude := range c.conclusions {
+		conclude()
+	}
+	rules := Rules()
+	place := func(f report.Finding) int {
+		return slices.IndexFunc(rules, func(r Rule) bool { return r.ID == f.Rule })
+	}
+	slices.SortStableFunc(launch.Findings, func(a, b report.Finding) int {
+		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), place(a)-place(b))
+	})
+}
+
+// add reports a finding, whose strings may be views of the guest or of a file.
+func (c *Checker) add(f report.Finding) {
+	f.Message, f.Fix, f.Winner = strings.Clone(f.Message), strings.Clone(f.Fix), strings.Clone(f.Winner)
+	f.Subjects, f.Images, f.Details = cloneAll(f.Subjects), cloneAll(f.Images), cloneAll(f.Details)
+	c.launch.AddFinding(f)
+}
+
+// skip reports a question that a rule could not answer.
+func (c *Checker) skip(what, why string, subjects ...string) {
+	c.launch.NotChecked = append(c.launch.NotChecked, report.NotChecked{
+		What: strings.Clone(what), Why: strings.Clone(why), Subjects: cloneAll(subjects),
+	})
+}
+
+func cloneAll(texts []string) []string {
+	clones := slices.Clone(texts)
+	for i, text := range clones {
+		clones[i] = strings.Clone(text)
+	}
+	return clones
+}
