@@ -28,8 +28,9 @@ func TestRpathStack(t *testing.T) {
 	})
 }
 
-func TestEnvironment(t *testing.T) {
-	b := onMac(t)
+func TestEnvironment(t *testing.T) { fixture.Each(t, testEnvironment) }
+
+func testEnvironment(t *testing.T, b *fixture.Builder) {
 	name := filepath.ToSlash(b.Dir) + "/real/lib.dylib"
 	version := func(file, current string) string {
 		return dylib(b, file, "", "-install_name", name, "-current_version", current)
