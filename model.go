@@ -34,12 +34,38 @@ type (
 	SlidIvar = report.SlidIvar
 	// Initializer is a +load method, or a function that runs because its image was loaded.
 	Initializer = report.Initializer
-	// InitializerKind is "load" or "function".
+	// InitializerKind is "load" or "function"; after the launch, "queued" or "call".
 	InitializerKind = event.InitializerKind
 	// Outcome is "not-run", "completed", "partial", "stopped" or "crashed".
 	Outcome = event.Outcome
 	// Swizzle is a method that was given another implementation.
 	Swizzle = report.Swizzle
+	// Technique is "exchange", "replace" or "override".
+	Technique = report.Technique
+	// Hook is a swizzled method, with its implementations in call order.
+	Hook = report.Hook
+	// Implementation is the code of a method.
+	Implementation = report.Implementation
+	// Link is one implementation in a hook's chain.
+	Link = report.Link
+	// Effects are what an initializer did.
+	Effects = report.Effects
+	// CreatedClass is a class that was made at run time.
+	CreatedClass = report.CreatedClass
+	// Observer is code that asked to be told of something.
+	Observer = report.Observer
+	// Work is code that was left to run later, or on another thread.
+	Work = report.Work
+	// WorkKind is "thread", "async", "after", "source" or "notify".
+	WorkKind = event.WorkKind
+	// Request is a call that would reach outside the process on a device.
+	Request = report.Request
+	// RequestKind is such as "file", "network", "library" or "syscall".
+	RequestKind = event.RequestKind
+	// Rebinding is an imported symbol that was pointed at other code.
+	Rebinding = report.Rebinding
+	// Frame is a line of a backtrace.
+	Frame = report.Frame
 	// Finding is one cause of trouble, with its fix.
 	Finding = report.Finding
 	// Severity is how much a finding matters.

@@ -8,10 +8,14 @@ import (
 // InitializerKind tells +load methods from other initializers.
 type InitializerKind string
 
-// The kinds of initializer.
+// The kinds of initializer. The last two run only in the sandbox, after the launch.
 const (
 	Load     InitializerKind = "load"
 	Function InitializerKind = "function"
+	// Queued is a thread, or dispatch work, that earlier code left for later.
+	Queued InitializerKind = "queued"
+	// Call is a message that the user asked for.
+	Call InitializerKind = "call"
 )
 
 // Initializer is code that runs because its image was loaded.

@@ -39,6 +39,7 @@ func (r *Recorder) Finish() *Launch {
 		MinOS: versionText(p.Plan.MinOS), OSVersion: versionText(p.OSVersion),
 		Hosted: p.Plan.Executable == nil, Executed: p.Mode != process.Inspect,
 		Images: r.images(), Initializers: r.namedInitializers(),
+		Later: []Initializer{}, Hooks: []Hook{},
 		Findings: []Finding{}, Notes: append([]string{}, p.Plan.Notes...),
 	}
 	l.Realized = r.realized(l.Initializers)

@@ -45,8 +45,13 @@ type Launch struct {
 	Realized []Realized `json:"realized"`
 	// Initializers are in call order. Those of built-in libraries are left out.
 	Initializers []Initializer `json:"initializers"`
+	// Later is what ran after the initializers: the work that they queued, the
+	// messages that were asked for, and the work that those queued.
+	Later []Initializer `json:"later"`
 	// Swizzles are in the order in which they were made.
 	Swizzles []Swizzle `json:"swizzles"`
+	// Hooks has each swizzled method once, as it ended up.
+	Hooks    []Hook    `json:"hooks"`
 	Findings []Finding `json:"findings"`
 
 	NotChecked []NotChecked `json:"notChecked"`
@@ -183,31 +188,4 @@ type SlidIvar struct {
 	Name string `json:"name"`
 	From uint32 `json:"from"`
 	To   uint32 `json:"to"`
-}
-
-// Initializer is a +load method, or a function that runs because its image was loaded.
-type Initializer struct {
-	Kind event.InitializerKind `json:"kind"`
-	// Name is "+[Class(Category) load]", a demangled function name, or, for a
-	// stripped function, its place: "Image+0x1234".
-	Name    string        `json:"name"`
-	Image   string        `json:"image"`
-	Outcome event.Outcome `json:"outcome"`
-	// Offset is the distance of the code from the image's header.
-	Offset uint64 `json:"offset"`
-	// Stripped says that the function has no symbol.
-	Stripped bool `json:"stripped,omitempty"`
-	// Instructions is how many the guest executed: a cost that is exact and repeatable.
-	Instructions uint64 `json:"instructions,omitempty"`
-	// Cause is why it stopped or crashed.
-	Cause string `json:"cause,omitempty"`
-}
-
-// Swizzle is a method that was given another implementation.
-type Swizzle struct {
-	// Method is such as "-[UIView layoutSubviews]".
-	Method string `json:"method"`
-	// By is the initializer that did it, and Image the image of that initializer.
-	By    string `json:"by"`
-	Image string `json:"image"`
 }
