@@ -11,39 +11,49 @@ import (
 
 	"github.com/premain-go/premain"
 	"github.com/premain-go/premain/internal/demo"
+	"github.com/premain-go/premain/internal/macho/machotest"
 	"github.com/premain-go/premain/internal/render"
 )
 
-// launchDamaged overwrites some words of one of the demo's binaries. Whatever comes
-// of it must be a report that can be printed, or an error.
-func launchDamaged(t *testing.T, seed uint64, words uint8) {
-	files := fstest.MapFS{}
-	binaries := []string{"Demo.app/Demo", "Demo.app/Frameworks/Widgets.framework/Widgets", "Demo.app/Frameworks/Analytics.framework/Analytics"}
-	for _, name := range append(binaries, "Demo.app/Info.plist") {
-		files[name] = &fstest.MapFile{Data: must(fs.ReadFile(demo.Files(), name))(t)}
-	}
-	random := rand.New(rand.NewPCG(seed, 0))
-	data := files[binaries[random.IntN(len(binaries))]].Data
+// A patch is 8 bytes of a fuzzer's input: which part, which word of it, and the bits to flip.
+const patchSize = 8
 
-	// Most of so small a file is padding.
-	var used []int
-	for at := 0; at+4 <= len(data); at += 4 {
-		if binary.LittleEndian.Uint32(data[at:]) != 0 {
-			used = append(used, at)
+// fuzzDemo patches the chosen parts of the demo's binaries, and hands the app to try.
+func fuzzDemo(f *testing.F, choose func(machotest.Parts) [][]byte, try func(*testing.T, fs.FS)) {
+	files := fstest.MapFS{}
+	var parts [][]byte
+	for _, name := range []string{"Demo", "Frameworks/Widgets.framework/Widgets", "Frameworks/Analytics.framework/Analytics", "Info.plist"} {
+		data := must(fs.ReadFile(demo.Files(), demo.App+"/"+name))(f)
+		files[demo.App+"/"+name] = &fstest.MapFile{Data: data}
+		parts = append(parts, choose(machotest.PartsOf(data))...)
+	}
+	le := binary.LittleEndian
+	// Patching twice leaves the files as they were.
+	apply := func(patches []byte) {
+		for patch := range slices.Chunk(patches[:len(patches)&^(patchSize-1)], patchSize) {
+			part := parts[int(le.Uint16(patch))%len(parts)]
+			word := part[4*(int(le.Uint16(patch[2:]))%(len(part)/4)):]
+			le.PutUint32(word, le.Uint32(word)^le.Uint32(patch[4:]))
 		}
 	}
-	for range words {
-		word := data[used[random.IntN(len(used))]:][:4]
-		switch random.IntN(3) {
-		case 0:
-			word[random.IntN(4)] ^= 1 << random.IntN(8)
-		case 1:
-			copy(word, data[used[random.IntN(len(used))]:])
-		default:
-			copy(word, slices.Repeat([]byte{byte(-random.IntN(2))}, 4))
+	random := rand.New(rand.NewPCG(1, 2))
+	for seed := range 60 {
+		var patches []byte
+		for range 1 + seed%6 {
+			patches = le.AppendUint32(le.AppendUint32(patches, random.Uint32()), random.Uint32()>>random.IntN(32))
 		}
+		f.Add(patches)
 	}
-	report, err := premain.Launch(t.Context(), []string{demo.App}, premain.Options{FS: files})
+	f.Fuzz(func(t *testing.T, patches []byte) {
+		apply(patches)
+		defer apply(patches)
+		try(t, files)
+	})
+}
+
+// launchAndPrint must come to a report that can be printed, or to an error.
+func launchAndPrint(t *testing.T, options premain.Options) {
+	report, err := premain.Launch(t.Context(), []string{demo.App}, options)
 	if err != nil {
 		t.Log(err)
 	} else if err := render.Text(io.Discard, report, render.Style{Verbose: true}); err != nil {
@@ -51,9 +61,14 @@ func launchDamaged(t *testing.T, seed uint64, words uint8) {
 	}
 }
 
+// FuzzLaunch damages anything, code included, and runs the initializers in the sandbox.
 func FuzzLaunch(f *testing.F) {
-	for seed := range uint64(100) {
-		f.Add(seed, uint8(1+seed%8))
-	}
-	f.Fuzz(launchDamaged)
+	fuzzDemo(f, machotest.Parts.All, func(t *testing.T, files fs.FS) { launchAndPrint(t, premain.Options{FS: files}) })
+}
+
+// FuzzMetadata damages only what the Objective-C runtime reads.
+func FuzzMetadata(f *testing.F) {
+	fuzzDemo(f, func(parts machotest.Parts) [][]byte { return parts.Metadata }, func(t *testing.T, files fs.FS) {
+		launchAndPrint(t, premain.Options{FS: files, NoExec: true})
+	})
 }
