@@ -42,6 +42,11 @@ type Finding struct {
 	// Details are lines of evidence, such as each path that was tried. A summary
 	// shows only the first few.
 	Details []string `json:"details,omitempty"`
+
+	// NewSubjects are those that a baseline lacks, if it has the others.
+	NewSubjects []string `json:"newSubjects,omitempty"`
+	// Reason is why a baseline accepts the finding.
+	Reason string `json:"reason,omitempty"`
 }
 
 // NotChecked is a question that the launch could not answer.

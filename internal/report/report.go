@@ -16,6 +16,8 @@ type Report struct {
 	Schema int `json:"schema"`
 	// Launches has a program before those inside it, such as its extensions.
 	Launches []*Launch `json:"launches"`
+	// Ignored has the rules whose findings were dropped.
+	Ignored []string `json:"ignored,omitempty"`
 }
 
 // New makes a report of the current schema.
@@ -53,6 +55,8 @@ type Launch struct {
 	// Hooks has each swizzled method once, as it ended up.
 	Hooks    []Hook    `json:"hooks"`
 	Findings []Finding `json:"findings"`
+	// Accepted has the findings that a baseline took out of Findings.
+	Accepted []Finding `json:"accepted,omitempty"`
 
 	NotChecked []NotChecked `json:"notChecked"`
 	// Notes tell what was skipped or guessed in the input.
