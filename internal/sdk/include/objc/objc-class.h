@@ -1,0 +1,4 @@
+// An old name for the runtime's functions.
+#pragma once
+
+#include <objc/objc-runtime.h>
