@@ -1,4 +1,4 @@
-// Package plaintext keeps text from a binary from acting on a terminal.
+// Package plaintext keeps text from a binary from acting on a terminal or a CI log.
 package plaintext
 
 import (
@@ -15,7 +15,17 @@ func Line(text string) string { return escape(text, "") }
 // Lines is Line for text whose newlines and tabs are meant.
 func Lines(text string) string { return escape(text, "\n\t") }
 
+// escape also breaks the two marks by which a line of a log is a command to GitHub
+// Actions: "::" at its start, and "##[" anywhere.
 func escape(text, allowed string) string {
+	text = strings.ReplaceAll(escapeControls(text, allowed), "##[", `##\x5b`)
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return strings.Replace(text, ":", `\x3a`, 1)
+	}
+	return text
+}
+
+func escapeControls(text, allowed string) string {
 	var out strings.Builder
 	done := 0
 	for i := 0; i < len(text); {

@@ -79,15 +79,16 @@ func (p *page) verdicts(r *report.Report) {
 func tally(l *report.Launch) span {
 	errors, warnings := l.Count(report.Error), l.Count(report.Warning)
 	text := phrases(some(errors, "error"), some(warnings, "warning"), some(l.Count(report.Note), "note"))
+	accepted := when(len(l.Accepted) > 0, " ("+number(len(l.Accepted))+" accepted by the baseline)")
 	switch {
 	case errors > 0:
-		return red.of(text)
+		return red.of(text + accepted)
 	case warnings > 0:
-		return yellow.of(text)
+		return yellow.of(text + accepted)
 	case text == "":
-		return green.of("none")
+		return green.of("none" + when(accepted != "", " new") + accepted)
 	}
-	return plain.of(text)
+	return plain.of(text + accepted)
 }
 
 // What a summary has room for. Errors and warnings are never folded.
@@ -109,6 +110,12 @@ func (p *page) findings(l *report.Launch) {
 	if hidden > 0 {
 		p.line(2, faint.of("… and "+count(hidden, "more note")))
 	}
+	if p.Verbose && len(l.Accepted) > 0 {
+		p.heading("Accepted by the baseline", number(len(l.Accepted)))
+		for _, f := range l.Accepted {
+			p.finding(f)
+		}
+	}
 }
 
 func (p *page) finding(f report.Finding) {
@@ -128,8 +135,8 @@ func (p *page) finding(f report.Finding) {
 	if n < len(f.Details) {
 		p.line(6, faint.of("… and "+number(len(f.Details)-n)+" more"))
 	}
-	if f.Fix != "" {
-		p.prose(4, green.of("Fix: "), plain.of(f.Fix))
+	for _, remark := range p.remarks(f) {
+		p.prose(4, remark.ink.of(remark.label), plain.of(remark.text))
 	}
 }
 
