@@ -17,7 +17,10 @@ import (
 // scriptTimeout ends a script that hangs, long before go test would.
 const scriptTimeout = 2 * time.Minute
 
-var update = flag.Bool("update", false, "rewrite the files that a failing cmp compares with")
+var (
+	update = flag.Bool("update", false, "rewrite the files that a failing cmp compares with")
+	bin    = flag.String("bin", "", "a folder with another premain for the scripts to test")
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"premain": func() { os.Exit(cli.Main(os.Args[1:])) }})
@@ -74,10 +77,13 @@ func runScript(t *testing.T, script string, compiler *cachingCompiler) {
 
 func setUp(env *testscript.Env, v variant) {
 	// premain must find the toolchain and the cached SDK.
-	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData", "PREMAIN_CLANG", "PREMAIN_CORPUS", "GOGC"} {
+	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "LocalAppData", "PREMAIN_CLANG", "PREMAIN_CORPUS", "GOGC", "GORACE"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env.Setenv(name, value)
 		}
+	}
+	if *bin != "" {
+		env.Setenv("PATH", *bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 	}
 	env.Vars = append(env.Vars, v.environment()...)
 }
