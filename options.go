@@ -33,9 +33,18 @@ type Options struct {
 	Env []string
 	// Log receives what OBJC_PRINT_ and DYLD_PRINT_ variables ask for.
 	Log io.Writer
+	// Progress, if set, is told of each step as it begins, in words for a person,
+	// and of the end by "". Calls may come from several goroutines at once.
+	Progress func(step string)
 
 	// FS, if set, holds the paths in place of the host's file system.
 	FS fs.FS
+}
+
+func (o Options) announce(step string) {
+	if o.Progress != nil {
+		o.Progress(step)
+	}
 }
 
 // open plans the launches.

@@ -64,6 +64,10 @@ func (f *inputFlags) options(cmd *cobra.Command) (premain.Options, error) {
 		}
 	}
 	options.Env = append(options.Env, f.env...)
+	// Logs are their own sign of progress.
+	if len(options.Env) == 0 {
+		options.Progress = progressOn(cmd.ErrOrStderr())
+	}
 	return options, nil
 }
 

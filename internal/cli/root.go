@@ -3,9 +3,11 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -38,14 +40,18 @@ func Main(args []string) int {
 	// Once the arguments are accepted, what fails is no longer a matter of usage.
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
-	cmd, err := root.ExecuteC()
+	var cmd *cobra.Command
+	err := interruptibly(func(ctx context.Context) (err error) {
+		cmd, err = root.ExecuteContextC(ctx)
+		return err
+	})
 	if err == nil {
 		return 0
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	if errors.Is(err, syscall.EPIPE) {
+	if isClosedPipe(err) {
 		return int(statusClosedPipe)
 	}
 	fmt.Fprintln(os.Stderr, "premain:", plaintext.Lines(err.Error()))
@@ -53,6 +59,11 @@ func Main(args []string) int {
 		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}
 	return int(statusUsage)
+}
+
+func isClosedPipe(err error) bool {
+	const windowsNoData = syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && errors.Is(err, windowsNoData)
 }
 
 func newRoot() *cobra.Command {
