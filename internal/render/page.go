@@ -20,8 +20,12 @@ type Style struct {
 	Width int
 }
 
-// maxWidth keeps prose readable on a wide terminal.
-const maxWidth = 110
+const (
+	// maxWidth keeps prose readable on a wide terminal.
+	maxWidth = 110
+	// minRoom is the narrowest column that prose is wrapped to.
+	minRoom = 30
+)
 
 // ink is the parameter of an SGR escape sequence.
 type ink string
@@ -95,7 +99,13 @@ func (p *page) prose(indent int, label, text span) {
 	p.pad(indent)
 	p.put(label)
 	p.pad(len(text.text) - len(rest))
-	room := max(min(p.Width, maxWidth)-hang, 30)
+	p.wrap(hang, max(min(p.Width, maxWidth)-hang, minRoom), span{rest, text.ink})
+	p.line(0)
+}
+
+// wrap writes text that begins at the column hang, in lines that have this much room.
+func (p *page) wrap(hang, room int, text span) {
+	rest := text.text
 	for p.Width > 0 && len(rest) > room {
 		cut := breakBefore(rest, room)
 		if cut < 0 {
@@ -105,7 +115,7 @@ func (p *page) prose(indent int, label, text span) {
 		p.pad(hang)
 		rest = rest[cut+1:]
 	}
-	p.line(0, span{rest, text.ink})
+	p.put(span{rest, text.ink})
 }
 
 // breakBefore is the last space that fits, or else the first, or -1. A method's
@@ -152,16 +162,18 @@ func (p *page) table(indent int, align string, rows [][]span) {
 		}
 	}
 	for _, row := range rows {
-		owed := indent
+		at, owed := 0, indent
 		for i, cell := range row {
 			slack := max(widths[i]-cell.width(), 0)
 			if align[i] == 'r' {
 				owed, slack = owed+slack, 0
 			}
-			if cell.text != "" {
+			if cell = p.shortened(cell); cell.text != "" && i > 0 && i == len(row)-1 && align[i] == 'l' {
+				p.lastCell(indent, at, at+owed, cell)
+			} else if cell.text != "" {
 				p.pad(owed)
-				p.put(p.shortened(cell))
-				owed = 0
+				p.put(cell)
+				at, owed = at+owed+cell.width(), 0
 			}
 			if owed += slack; widths[i] > 0 || cell.text != "" {
 				owed += 2
@@ -169,6 +181,19 @@ func (p *page) table(indent int, align string, rows [][]span) {
 		}
 		p.line(0)
 	}
+}
+
+// lastCell ends a row that is written up to at. Words that would have too little
+// room from their own column go on the next line; a single name stays in place.
+func (p *page) lastCell(indent, at, column int, cell span) {
+	if room := p.Width - column; p.Width > 0 && room < min(cell.width(), minRoom) && breakBefore(cell.text, 0) >= 0 {
+		if at > 0 {
+			p.line(0)
+		}
+		at, column = 0, indent+4
+	}
+	p.pad(column - at)
+	p.wrap(column, p.Width-column, cell)
 }
 
 // shown is how many of n items to print, when a summary has room for limit. It

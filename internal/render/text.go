@@ -54,7 +54,7 @@ func (p *page) title(l *report.Launch) {
 	if platform, err := macho.ParsePlatform(l.Platform); err == nil {
 		system = platform.Title()
 	}
-	p.line(0, bold.of(l.Root), plain.of("  "+phrases(
+	p.prose(0, bold.of(l.Root), plain.of("  "+phrases(
 		l.Arch,
 		system+when(l.MinOS != "", " "+l.MinOS+" or later"),
 		when(l.OSVersion != "", "launched on "+l.OSVersion),

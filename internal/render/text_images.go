@@ -106,7 +106,27 @@ func (p *page) imageTable(l *report.Launch, own []*report.Image) {
 	if l.Totals.Images > 1 {
 		rows = append(rows, total.cells(bold, "total", ""))
 	}
-	p.table(2, "lrrrrrl", rows)
+	p.fitImageTable(rows)
+}
+
+// fitImageTable leaves out the categories and the count of pages if the terminal
+// has no room for them.
+func (p *page) fitImageTable(rows [][]span) {
+	const numbers = 56 // the width of the indent and of the five columns of numbers
+	var names, remarks int
+	for _, row := range rows[1:] {
+		names, remarks = max(names, row[0].width()), max(remarks, row[len(row)-1].width())
+	}
+	if p.Verbose || p.Width == 0 || names+numbers+remarks <= p.Width {
+		p.table(2, "lrrrrrl", rows)
+		return
+	}
+	p.folded = true
+	rows[0] = append(rows[0], faint.of("dirty"))
+	for i, row := range rows {
+		rows[i] = slices.Concat(row[:2], row[3:4], row[5:])
+	}
+	p.table(2, "lrrrl", rows)
 }
 
 func remarks(image *report.Image) string {

@@ -78,12 +78,19 @@ func TestColorAndWidthChangeNoWord(t *testing.T) {
 	if painted == plain || regexp.MustCompile("\x1b\\[[0-9;]+m").ReplaceAllString(painted, "") != plain {
 		t.Errorf("with colour:\n%s", painted)
 	}
-	narrow := textOf(t, Style{Width: 60}, crowded())
+	narrow := textOf(t, Style{Width: 76}, crowded())
 	if !reflect.DeepEqual(strings.Fields(narrow), strings.Fields(plain)) || strings.Count(narrow, "-[UIView layoutSubviews]") != 9 {
 		t.Errorf("wrapped:\n%s", narrow)
 	}
+}
+
+func TestSummaryFitsANarrowTerminal(t *testing.T) {
+	narrow := textOf(t, Style{Width: 60}, crowded())
+	if !regexp.MustCompile(`Kit199_ +25 +0 +1,600 KiB`).MatchString(narrow) {
+		t.Errorf("the images lack their cost:\n%s", narrow)
+	}
 	for line := range strings.Lines(narrow) {
-		if strings.Contains(line, "twice") && utf8.RuneCountInString(line) > 61 || strings.HasSuffix(line, " \n") {
+		if utf8.RuneCountInString(line) > 61 || strings.HasSuffix(line, " \n") {
 			t.Errorf("the line %q is too long, or ends in a space", line)
 		}
 	}
