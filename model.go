@@ -68,6 +68,10 @@ type (
 	Frame = report.Frame
 	// Finding is one cause of trouble, with its fix.
 	Finding = report.Finding
+	// Origin is the pod, package or library that code came from.
+	Origin = report.Origin
+	// FindingSource is an origin of some of a finding's subjects.
+	FindingSource = report.Source
 	// Severity is how much a finding matters.
 	Severity = report.Severity
 	// NotChecked is a question that the launch could not answer.

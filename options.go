@@ -27,6 +27,9 @@ type Options struct {
 	// Sysroot is an SDK, or a tree of real libraries, that decides which system
 	// libraries and symbols exist.
 	Sysroot string
+	// DSYMs and LinkMaps name stripped functions, and the pod or package that code came
+	// from. Each is one dSYM or link map, or a folder or zip in which they are sought.
+	DSYMs, LinkMaps []string
 
 	// Env holds OBJC_ and DYLD_ variables for the runtime and the loader, as
 	// NAME=value. Nothing is taken from the host's environment.

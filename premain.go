@@ -10,8 +10,10 @@ package premain
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/premain-go/premain/internal/check"
+	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/process"
 	"github.com/premain-go/premain/internal/report"
 )
@@ -27,10 +29,16 @@ import (
 // What would go wrong on a device is a Finding. The error is for options that are
 // invalid, input that cannot be read, and the end of ctx.
 func Launch(ctx context.Context, paths []string, options Options) (*Report, error) {
-	launches, err := eachProcess(ctx, paths, options, launch)
+	var debug atomic.Pointer[debuginfo.Set]
+	launches, err := eachProcess(ctx, paths, options, func(ctx context.Context, p *process.Process) (*report.Launch, error) {
+		debug.Store(p.Debug)
+		return launch(ctx, p)
+	})
 	if err != nil {
 		return nil, err
 	}
+	// Only now is it known that no launch had a use for a dSYM or a link map.
+	launches[0].Notes = append(launches[0].Notes, debug.Load().Unused()...)
 	return report.New(launches), nil
 }
 
@@ -42,5 +50,6 @@ func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
 	}
 	launched := recorder.Finish()
 	checker.Finish(launched)
+	launched.AddOrigins(p.Loader.Images())
 	return launched, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/process"
 )
@@ -30,6 +31,10 @@ func eachProcess[Result any](ctx context.Context, paths []string, options Option
 	if config.Sysroot != nil {
 		defer func() { err = errors.Join(err, config.Sysroot.Close()) }()
 	}
+	if config.Debug, err = debuginfo.Open(ctx, options.FS, options.DSYMs, options.LinkMaps); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, config.Debug.Close()) }()
 	inputs, err := options.open(ctx, paths)
 	if err != nil {
 		return nil, err

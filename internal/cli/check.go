@@ -57,6 +57,7 @@ Exit status: 0 fine; 1 a finding at or above --fail-on; 2 bad usage or unreadabl
 	_ = cmd.MarkFlagFilename("baseline", "json")
 	f.input.register(cmd)
 	f.input.registerExecution(cmd)
+	f.input.registerDebugInfo(cmd)
 	return cmd
 }
 

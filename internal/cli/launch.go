@@ -45,5 +45,6 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 	output.register(cmd)
 	input.register(cmd)
 	input.registerExecution(cmd)
+	input.registerDebugInfo(cmd)
 	return cmd
 }

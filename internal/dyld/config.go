@@ -17,6 +17,7 @@ package dyld
 import (
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
@@ -36,6 +37,8 @@ type Config struct {
 	OSVersion macho.Version
 	// Env is the guest's environment, as NAME=value. Its paths are the store's.
 	Env []string
+	// Debug, if set, names what images were stripped of.
+	Debug *debuginfo.Set
 	// InitSystem stands for libSystem's initializer, the first of all. It is
 	// where the runtime calls RegisterRuntime.
 	InitSystem cpu.Func

@@ -7,6 +7,7 @@ import (
 
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
@@ -24,6 +25,8 @@ type Image struct {
 	// File and Source are nil for a system library and for the host.
 	File   *macho.File
 	Source *bundle.File
+	// Debug is nil unless there is a dSYM or a link map.
+	Debug *debuginfo.Image
 	// Slide is what is added to an address of the file. It may wrap.
 	Slide    mem.Addr
 	Segments []Segment

@@ -15,6 +15,7 @@ func (op *operation) load(c *candidate, parent *Image) (*Image, error) {
 		ImageRef: event.ImageRef{Name: c.source.Name, Path: c.source.Display(), UUID: c.file.UUID},
 		RealPath: c.source.Path, InstallName: c.file.InstallName,
 		File: c.file, Source: c.source, Static: c.static, Opened: op.opening, Parent: parent,
+		Debug: op.config.Debug.For(c.source.Name, c.file),
 	}
 	if err := op.mapImage(image, c); err != nil {
 		return nil, failure(ReasonOther, "%s: cannot be mapped: %v", image.RealPath, err)

@@ -16,9 +16,20 @@ type Symbol struct {
 	Addr mem.Addr
 }
 
-// Symbolize names an address. It does not blame a stripped function on the symbol
-// before it.
+// Symbolize names an address for a person: it is OwnSymbol, helped by a dSYM or a link map.
 func (l *Loader) Symbolize(a mem.Addr) Symbol {
+	s := l.OwnSymbol(a)
+	if s.Name == "" && s.Image != nil {
+		if name, start, ok := s.Image.Debug.SymbolAt(uint64(a - s.Image.Slide)); ok && mem.Addr(start)+s.Image.Slide >= s.Addr {
+			s.Name, s.Addr = strings.TrimPrefix(name, "_"), mem.Addr(start)+s.Image.Slide
+		}
+	}
+	return s
+}
+
+// OwnSymbol names an address as the guest can, from the image alone. It does not blame
+// a stripped function on the symbol before it.
+func (l *Loader) OwnSymbol(a mem.Addr) Symbol {
 	s := Symbol{Image: l.ImageAt(a)}
 	if trap := l.trapAround(a); trap != nil {
 		s.Name, s.Addr = trap.Name, trap.Addr
@@ -50,6 +61,11 @@ func (image *Image) NamesAt(addrs []mem.Addr) []string {
 	}
 	names := image.File.SymbolNames(unslid)
 	for i, name := range names {
+		if name == "" {
+			if found, start, ok := image.Debug.SymbolAt(unslid[i]); ok && start == unslid[i] {
+				name = found
+			}
+		}
 		names[i] = strings.TrimPrefix(name, "_")
 	}
 	return names

@@ -12,6 +12,7 @@ import (
 
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/link"
@@ -50,6 +51,7 @@ type Config struct {
 	// OSVersion is that of the device; 0 is the newest.
 	OSVersion macho.Version
 	Sysroot   *sysroot.Root
+	Debug     *debuginfo.Set
 }
 
 // Process is one launch. Add observers to Events, call Launch, look at the rest,
@@ -99,7 +101,7 @@ func New(config Config) (_ *Process, err error) {
 	p.Loader = dyld.New(dyld.Config{
 		Machine: p.Machine, Plan: plan, System: p.System, Events: &p.Events.Loader,
 		RunInitializer: p.runInitializer, KeepGoing: analyze, OSVersion: p.OSVersion, Env: p.Env,
-		InitSystem: p.startRuntime, InitializerArgs: p.initializerArgs, Link: p.link,
+		InitSystem: p.startRuntime, InitializerArgs: p.initializerArgs, Link: p.link, Debug: p.Debug,
 		AtExit:   func(function, image mem.Addr) { p.libc.AtExit(function, 0, image) },
 		Finalize: func(t *cpu.Thread, image mem.Range) error { return p.libc.Finalize(t, image) },
 	})

@@ -86,10 +86,36 @@ type remark struct {
 func (p *page) remarks(f report.Finding) []remark {
 	return slices.DeleteFunc([]remark{
 		{"New: ", when(len(f.NewSubjects) > 0, p.list(f.NewSubjects, annotatedSubjects)+". The baseline has the rest."), yellow},
+		{"From: ", p.sources(f.Sources), faint},
 		{"Fix: ", f.Fix, green},
 		{"Reason: ", f.Reason, faint},
 	}, func(r remark) bool { return r.text == "" })
 }
+
+// sources is such as "pod AFNetworking (AFSecurityPolicy.o) in Demo; pod Kit (Net.o) in Demo."
+func (p *page) sources(sources []report.Source) string {
+	type owner struct{ image, name string }
+	var owners []owner
+	files := map[owner][]string{}
+	for _, s := range sources {
+		o := owner{s.Image, when(s.Name != "", s.Owner())}
+		if files[o] == nil {
+			owners = append(owners, o)
+		}
+		files[o] = append(files[o], s.File)
+	}
+	parts := make([]string, len(owners))
+	for i, o := range owners {
+		if parts[i] = p.list(files[o], 2); o.name != "" {
+			parts[i] = o.name + " (" + parts[i] + ")"
+		}
+		parts[i] += " in " + o.image
+	}
+	return strings.Join(parts, "; ") + when(len(parts) > 0, ".")
+}
+
+// from follows a name with its origin, if that is known.
+func from(origin report.Origin) string { return when(origin.File != "", " ("+origin.Owner()+")") }
 
 // caveats are a launch's notes and what it did not check, a line each.
 func caveats(r *report.Report, l *report.Launch) (lines []string) {

@@ -71,7 +71,7 @@ func (p *page) everyClass(l *report.Launch) {
 			color = faint
 		}
 		why := string(c.Reason) + when(c.For != "", " of "+c.For)
-		rows = append(rows, []span{color.of(c.Class), faint.of(c.Image), color.of(phrases(
+		rows = append(rows, []span{color.of(c.Class), faint.of(c.Image + from(c.Origin)), color.of(phrases(
 			why, when(c.By != "" && c.For == "", "in "+c.By), when(c.Assumed, "assumed (Swift)"), when(c.OffsetsAssumed, "ivar offsets assumed"),
 		))})
 	}

@@ -85,7 +85,7 @@ func notableIn(l *report.Launch) func(report.Initializer) bool {
 }
 
 func initializerRow(position int, image string, i report.Initializer) []span {
-	row := []span{faint.of(number(position)), cyan.of(image), plain.of(i.Name)}
+	row := []span{faint.of(number(position)), cyan.of(image), plain.of(i.Name + from(i.Origin))}
 	if i.Outcome == event.NotRun {
 		return row
 	}

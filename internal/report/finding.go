@@ -42,6 +42,8 @@ type Finding struct {
 	// Details are lines of evidence, such as each path that was tried. A summary
 	// shows only the first few.
 	Details []string `json:"details,omitempty"`
+	// Sources tell which pod or package the subjects came from.
+	Sources []Source `json:"sources,omitempty"`
 
 	// NewSubjects are those that a baseline lacks, if it has the others.
 	NewSubjects []string `json:"newSubjects,omitempty"`

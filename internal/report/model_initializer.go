@@ -15,6 +15,8 @@ type Initializer struct {
 	Offset uint64 `json:"offset"`
 	// Stripped says that the function has no symbol.
 	Stripped bool `json:"stripped,omitempty"`
+	// Origin is known only from a dSYM or a link map.
+	Origin Origin `json:"origin,omitzero"`
 	// QueuedBy names the code that left queued work for later.
 	QueuedBy string `json:"queuedBy,omitempty"`
 	// Instructions is how many the guest executed: a cost that is exact and

@@ -167,6 +167,8 @@ type Realized struct {
 	// By is the initializer that was running, if one was.
 	By         string `json:"by,omitempty"`
 	Superclass string `json:"superclass,omitempty"`
+	// Origin is known only from a dSYM or a link map.
+	Origin Origin `json:"origin,omitzero"`
 	// System marks a built-in class or a placeholder.
 	System bool `json:"system,omitempty"`
 	// Assumed marks a Swift class, which was realized without the Swift runtime.

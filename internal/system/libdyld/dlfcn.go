@@ -149,7 +149,7 @@ func (l *Library) dlsym(t *cpu.Thread) error {
 }
 
 func (l *Library) dladdr(t *cpu.Thread) error {
-	symbol, info := l.loader.Symbolize(t.Ptr(0)), t.Ptr(1)
+	symbol, info := l.loader.OwnSymbol(t.Ptr(0)), t.Ptr(1)
 	if symbol.Image == nil || info == 0 {
 		return t.Return(0)
 	}
