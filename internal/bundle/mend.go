@@ -60,8 +60,8 @@ type mendedLink struct {
 
 func (l mendedLink) readLink(*Store, *node) (string, error) { return l.target, nil }
 
-// maxLinkSize is Darwin's PATH_MAX, plus the header of a link on an SMB share.
-const maxLinkSize = 1024 + 43
+// maxLinkSize has room for the header of a link on an SMB share.
+const maxLinkSize = MaxPathLength + 43
 
 // followText returns what n points to if it is a link turned into a text file, or else n.
 func (w *walk) followText(n *node) (*node, error) {

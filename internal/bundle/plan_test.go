@@ -186,7 +186,6 @@ func TestRefusals(t *testing.T) {
 		"Text.framework/Text": "Versions/Current/Text", "X.xcframework/Info.plist": "",
 		"short.ipa": ipa[:len(ipa)/2], "docs.zip": tree{"readme": "hi"}.zipped(zip.Deflate), "nested.zip": nested,
 		"slip.zip": tree{"../a": iosLibrary}.zipped(zip.Store),
-		"deep.zip": tree{strings.Repeat("a/", MaxPathDepth) + "a": iosLibrary}.zipped(zip.Store),
 	}.enter(t)
 	for path, want := range map[string]string{
 		"empty":          "empty: not a Mach-O file: it is empty",
@@ -211,7 +210,6 @@ func TestRefusals(t *testing.T) {
 		"short.ipa":      "short.ipa: a truncated or damaged zip",
 		"docs.zip":       "docs.zip: a zip with no Mach-O binary",
 		"slip.zip":       "slip.zip: a zip with no Mach-O binary",
-		"deep.zip":       "deep.zip: an entry's name has more than the limit",
 		"nested.zip":     "nested.zip/z/z/z: zips are nested deeper than the limit",
 		"absent":         "absent: ",
 	} {

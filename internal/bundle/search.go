@@ -64,6 +64,8 @@ func (s *Store) search(top *node) ([]*product, error) {
 	switch {
 	case f.excuse != nil:
 		return nil, f.excuse
+	case len(f.folders) > 0:
+		return nil, s.fault(top, fmt.Errorf("no Mach-O binary within the limit of %d levels of folders: name the app or library itself", MaxNesting))
 	case len(f.zips) > 0:
 		return nil, s.fault(top, fmt.Errorf("it holds no binary but %d zips: name one of them", len(f.zips)))
 	case top.sealed:

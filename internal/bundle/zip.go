@@ -30,6 +30,7 @@ type zipArchive struct {
 	allowance int64         // how much may be inflated
 	inflated  *atomic.Int64 // how much has been, counting the zips inside this one
 	depth     int           // the number of zips around this one
+	names     int           // the files and folders placed so far
 }
 
 // mountZip returns the top folder of the zip file n.
@@ -50,15 +51,12 @@ func (s *Store) mountZip(n *node) (*node, error) {
 	if archive.depth >= MaxZipNesting {
 		return nil, s.fault(n, fmt.Errorf("zips are nested deeper than the limit of %d", MaxZipNesting))
 	}
-	reader, err := zip.NewReader(bytes.NewReader(file.Data), size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, s.fault(n, fmt.Errorf("a truncated or damaged zip (%w)", err))
-	}
-	if len(reader.File) > MaxZipEntries {
-		return nil, s.fault(n, fmt.Errorf("its %d entries are over the limit of %d", len(reader.File), MaxZipEntries))
+	entries, err := readDirectory(file.Data)
+	if err != nil {
+		return nil, s.fault(n, err)
 	}
 	top := &node{name: n.name, path: n.path, parent: n.parent, mode: fs.ModeDir, source: zipEntry{}, sealed: true}
-	for _, entry := range reader.File {
+	for _, entry := range entries {
 		if err := archive.place(top, entry); err != nil {
 			return nil, s.fault(n, err)
 		}
@@ -67,36 +65,72 @@ func (s *Store) mountZip(n *node) (*node, error) {
 	return top, nil
 }
 
+var errLongDirectory = fmt.Errorf("its list of entries is over the limit of %d MiB", MaxZipDirectory>>20)
+
+// directoryReader stops the zip package, which would read a list of any length.
+type directoryReader struct {
+	data *bytes.Reader
+	left int
+	done bool // what is read now is the entries
+}
+
+func (r *directoryReader) ReadAt(p []byte, offset int64) (int, error) {
+	if !r.done {
+		if r.left -= len(p); r.left < 0 {
+			return 0, errLongDirectory
+		}
+	}
+	return r.data.ReadAt(p, offset)
+}
+
+func readDirectory(data []byte) ([]*zip.File, error) {
+	source := &directoryReader{data: bytes.NewReader(data), left: MaxZipDirectory}
+	reader, err := zip.NewReader(source, int64(len(data)))
+	source.done = true
+	switch {
+	case errors.Is(err, errLongDirectory):
+		return nil, err
+	case err != nil && !errors.Is(err, zip.ErrInsecurePath):
+		return nil, fmt.Errorf("a truncated or damaged zip (%w)", err)
+	}
+	return reader.File, nil
+}
+
 // place adds entry to the tree below top, with the folders that its name implies.
 func (z *zipArchive) place(top *node, entry *zip.File) error {
 	name := entry.Name
+	if len(name) > MaxPathLength {
+		return fmt.Errorf("an entry's name is over the limit of %d bytes", MaxPathLength)
+	}
 	if !utf8.ValidString(name) {
 		name, _ = charmap.CodePage437.NewDecoder().String(name) // the format's default; every byte decodes
 	}
 	name = strings.ReplaceAll(name, `\`, "/")
 	parts := slices.DeleteFunc(strings.Split(name, "/"), func(part string) bool { return part == "" || part == "." })
-	if len(parts) > MaxPathDepth {
-		return fmt.Errorf("an entry's name has more than the limit of %d components", MaxPathDepth)
-	}
 	if len(parts) == 0 || slices.Contains(parts, "..") || slices.ContainsFunc(parts, isLitter) {
 		return nil
 	}
 	dir, last := top, len(parts)-1
 	for _, part := range parts[:last] {
-		dir = zipFolder(dir, part)
+		dir = z.folder(dir, part)
 	}
 	if mode := entry.Mode(); mode.IsDir() || strings.HasSuffix(name, "/") {
-		zipFolder(dir, parts[last])
+		z.folder(dir, parts[last])
 	} else if old := dir.known(parts[last]); old == nil || !old.isDir() {
 		dir.add(parts[last], mode&fs.ModeSymlink, zipEntry{z, entry})
+		z.names++
+	}
+	if z.names > MaxZipEntries {
+		return fmt.Errorf("its files and folders are over the limit of %d", MaxZipEntries)
 	}
 	return nil
 }
 
-func zipFolder(dir *node, name string) *node {
+func (z *zipArchive) folder(dir *node, name string) *node {
 	if child := dir.known(name); child != nil && child.isDir() {
 		return child
 	}
+	z.names++
 	return dir.add(name, fs.ModeDir, zipEntry{})
 }
 

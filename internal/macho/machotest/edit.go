@@ -147,6 +147,16 @@ func AddEnvironment(setting string) Edit {
 	return AddCommand(macho.EncodeCommand(macho.CmdDyldEnvironment, setting, 12))
 }
 
+// AddAll makes many additions as one edit, which spares reading the file again for each.
+func AddAll(additions ...Edit) Edit {
+	return func(e *editor) (err error) {
+		for _, add := range additions {
+			err = errors.Join(err, add(e))
+		}
+		return err
+	}
+}
+
 // AddDependency appends a dependency, even if it repeats another.
 func AddDependency(path string, flags macho.DependencyFlags) Edit {
 	return AddCommand(dependencyCommand(macho.Dependency{Path: path, Flags: flags}))
