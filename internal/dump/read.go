@@ -1,0 +1,282 @@
+package dump
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/premain-go/premain/internal/dyld"
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/process"
+)
+
+// Options say what to read.
+type Options struct {
+	// Merged gives each class the members of its categories, as the runtime does.
+	Merged bool
+	// Addresses asks for those of declarations and implementations.
+	Addresses bool
+	// WantsImage and WantsName, if set, choose images, and classes and protocols,
+	// by name. A category goes by its class's name, and by "Class(Category)".
+	WantsImage, WantsName func(name string) bool
+}
+
+// maxUnreadable is how many entries of one list may be marked before the rest is
+// given up.
+const maxUnreadable = 1000
+
+// reader copies from one process.
+type reader struct {
+	Options
+	process *process.Process
+	mem     *mem.Space
+	text    textStore
+	part    Part
+
+	// image is the one being read.
+	image *dyld.Image
+	// links is its fixups, once a pointer has turned out to lead nowhere.
+	links links
+	// classNames holds the classes in part.named.
+	classNames map[layout.Class]string
+	sources    map[layout.Category]*Source
+	members    memberBuffers
+}
+
+// Read copies the declarations of a launched process.
+func Read(p *process.Process, options Options) *Part {
+	r := &reader{
+		Options: options, process: p, mem: p.Mem,
+		classNames: map[layout.Class]string{}, sources: map[layout.Category]*Source{},
+	}
+	r.part.notes = slices.Clone(p.Plan.Notes)
+	known := map[mem.Addr]*objc.Image{}
+	for _, img := range p.Runtime.Images() {
+		known[img.Header] = img
+	}
+	images := slices.Concat(p.Loader.Images(), p.Loader.Delayed())
+	for _, image := range images {
+		if image.File != nil {
+			r.text.allow(len(image.File.Data))
+		}
+	}
+	for _, image := range images {
+		if r.wantsImage(image) {
+			r.image, r.links = image, nil
+			r.part.images = append(r.part.images, r.readImage(cmp.Or(known[image.Header], &objc.Image{})))
+		}
+	}
+	return &r.part
+}
+
+func (r *reader) wantsImage(image *dyld.Image) bool {
+	return image != nil && image.File != nil && !image.System && (r.WantsImage == nil || r.WantsImage(image.Name))
+}
+
+func (r *reader) wants(name string) bool { return r.WantsName == nil || r.WantsName(name) }
+
+func (r *reader) describe(image *dyld.Image) *Image {
+	described := &Image{
+		Name: strings.Clone(image.Name), Path: strings.Clone(image.Path), Encrypted: image.IsEncrypted(),
+		Arch: image.File.Arch.String(), Platform: r.process.Plan.Platform.String(),
+	}
+	if image.File.HasUUID && !image.Static {
+		described.UUID = image.File.UUID.String()
+	}
+	return described
+}
+
+func (r *reader) readImage(img *objc.Image) *Image {
+	image := r.describe(r.image)
+	image.Classes = readList(r, image, img, objc.ClassList, r.class)
+	image.Protocols = readList(r, image, img, objc.ProtocolList, r.protocol)
+	image.Categories = []Category{}
+	for _, section := range [...]string{objc.CategoryList, objc.StubCategoryList} {
+		image.Categories = append(image.Categories, readList(r, image, img, section, func(c *Category, at mem.Addr) bool {
+			c.Stub = section == objc.StubCategoryList
+			return r.category(c, objc.Category{Category: layout.Category(at), Image: img})
+		})...)
+	}
+	return image
+}
+
+// declared is a pointer to a Class, a Category or a Protocol.
+type declared[D any] interface {
+	*D
+	declaration() *Declaration
+}
+
+func (d *Declaration) declaration() *Declaration { return d }
+
+// readList reads what each pointer of a section leads to. read reports whether
+// the entry is wanted.
+func readList[D any, P declared[D]](r *reader, image *Image, img *objc.Image, section string, read func(P, mem.Addr) bool) []D {
+	const maxHint = 1 << 18
+	list, index, unreadable := []D{}, 0, 0
+	if r.WantsName == nil {
+		list = make([]D, 0, min(img.Count(section), maxHint))
+	}
+	for at := range img.Entries(r.mem, section) {
+		if unreadable == maxUnreadable {
+			break
+		}
+		var empty D
+		list = append(list, empty)
+		entry := P(&list[len(list)-1])
+		d, wanted := entry.declaration(), r.WantsName == nil
+		d.Protocols, d.Properties, d.Methods = []string{}, []Property{}, []Method{}
+		if err := mem.Try(func() { wanted = read(entry, at) }); err != nil {
+			d.mark(fmt.Sprintf("entry %d of %s", index, section), err)
+			unreadable++
+		}
+		if index++; wanted {
+			r.locate(d, at)
+		} else {
+			list = list[:len(list)-1]
+		}
+	}
+	if left := img.Count(section) - index; left > 0 {
+		image.Unreadable = append(image.Unreadable, fmt.Sprintf("the last %d entries of %s", left, section))
+	}
+	return list
+}
+
+func (d *Declaration) mark(what string, err error) {
+	d.Unreadable = append(d.Unreadable, what+": "+err.Error())
+}
+
+// try reads one part of a declaration, or marks it.
+func (d *Declaration) try(what string, read func()) {
+	if err := mem.Try(read); err != nil {
+		d.mark(what, err)
+	}
+}
+
+func (r *reader) locate(d *Declaration, at mem.Addr) {
+	d.Address = r.address(at)
+	if linked := r.process.Linked(r.image); linked != nil {
+		if member := linked.MemberAt(uint64(at - r.image.Header)); member != nil {
+			d.Member = r.text.copy(member.Name)
+		}
+	}
+}
+
+// address is where the file has what is at a, or 0.
+func (r *reader) address(a mem.Addr) uint64 {
+	if !r.Addresses {
+		return 0
+	}
+	if image := r.process.Loader.ImageAt(a); image != nil && image.File != nil {
+		return uint64(a - image.Slide)
+	}
+	return 0
+}
+
+// name names a class or a protocol, and reports whether it is wanted.
+func (r *reader) name(d *Declaration, mangled string) bool {
+	name := Demangle(mangled)
+	if !r.wants(name) && (name == mangled || !r.wants(mangled)) {
+		return false
+	}
+	if d.Name = r.text.keep(name); name != mangled {
+		d.RuntimeName = r.text.keep(mangled)
+	}
+	return true
+}
+
+func (r *reader) class(c *Class, at mem.Addr) bool {
+	m, cls := r.mem, layout.Class(at)
+	c.Ivars = []Ivar{}
+	ro := cls.RO(m)
+	if !r.name(&c.Declaration, m.CStringView(ro.Name(m))) {
+		return false
+	}
+	c.Swift, c.InstanceSize = cls.IsSwift(m), ro.InstanceSize(m)
+	if ro.Flags(m)&layout.RORoot == 0 {
+		c.try("the superclass", func() {
+			c.Superclass = r.classAt(at + layout.ClassSuperclass)
+			c.SuperclassMissing = !c.Swift && cls.Superclass(m) == 0
+		})
+	}
+	c.try("the ivars", func() { r.ivars(c, ro.Ivars(m)) })
+
+	members := r.membersOf(&c.Declaration)
+	c.try("the metaclass", func() { r.classSide(members, cls, cls.Isa(m).RO(m), layout.ClassSide) })
+	c.try("the categories", func() { r.classSide(members, cls, ro, layout.InstanceSide) })
+	members.finish()
+	return true
+}
+
+func (r *reader) classSide(members members, cls layout.Class, ro layout.RO, side layout.Side) {
+	m := r.mem
+	if side == layout.InstanceSide {
+		members.protocols(ro.Protocols(m))
+	}
+	if r.Merged {
+		for _, category := range slices.Backward(r.process.Runtime.Categories(cls, side)) {
+			members.categorySide(category, side, r.source(category))
+		}
+	}
+	entry := Entry{Class: side == layout.ClassSide}
+	members.properties(ro.Properties(m), entry)
+	members.methods(ro.Methods(m), 0, entry)
+}
+
+func (r *reader) source(category objc.Category) *Source {
+	if r.sources[category.Category] == nil {
+		source := &Source{Image: r.text.keep(r.process.Loader.ImageAt(category.Image.Header).Name)}
+		// A category whose name is unreadable is attached all the same.
+		_ = mem.Try(func() { source.Category = r.text.keep(category.Name(r.mem)) })
+		r.sources[category.Category] = source
+	}
+	return r.sources[category.Category]
+}
+
+func (r *reader) category(c *Category, category objc.Category) bool {
+	m, rt := r.mem, r.process.Runtime
+	cls := category.Class(m)
+	c.try("the name", func() { c.Name = r.text.keep(category.Name(m)) })
+	c.try("the class", func() {
+		c.Class = r.classAt(mem.Addr(category.Category) + layout.CategoryClass)
+		c.ClassMissing = rt.Remap(cls) == 0
+		if holder := r.process.Loader.ImageAt(cls.Addr()); r.Merged && !c.ClassMissing && r.wantsImage(holder) && !holder.IsEncrypted() && !cls.IsStub(m) && r.wants(c.Class) {
+			c.mergedInto = r.describe(holder).key()
+		}
+	})
+	if r.WantsName != nil && !r.wants(c.Class) && !r.wants(c.Class+"("+c.Name+")") {
+		return false
+	}
+	members := r.membersOf(&c.Declaration)
+	c.try("the class side", func() { members.categorySide(category, layout.ClassSide, nil) })
+	c.try("the instance side", func() { members.categorySide(category, layout.InstanceSide, nil) })
+	members.finish()
+	return true
+}
+
+func (r *reader) protocol(p *Protocol, at mem.Addr) bool {
+	m, protocol := r.mem, layout.Protocol(at)
+	if !r.name(&p.Declaration, protocol.MangledName(m)) {
+		return false
+	}
+	members := r.membersOf(&p.Declaration)
+	p.try("the members", func() {
+		members.protocols(protocol.Adopted(m))
+		for _, side := range [...]layout.Side{layout.ClassSide, layout.InstanceSide} {
+			entry := Entry{Class: side == layout.ClassSide}
+			members.properties(protocol.Properties(m, side), entry)
+			for _, entry.Optional = range [...]bool{false, true} {
+				kind := layout.KindOf(!entry.Optional, side)
+				// If an earlier list is damaged, it has been marked, and the plain types will do.
+				var extended mem.Addr
+				_ = mem.Try(func() { extended = protocol.ExtendedTypes(m, kind) })
+				members.methods(protocol.Methods(m, kind), extended, entry)
+			}
+		}
+	})
+	members.finish()
+	markOptionalProperties(p)
+	return true
+}

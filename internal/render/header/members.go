@@ -1,0 +1,195 @@
+package header
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/premain-go/premain/internal/dump"
+	"github.com/premain-go/premain/internal/objc/encoding"
+)
+
+// spelt is what the spelling of an encoding needs.
+type spelt struct {
+	uses uses
+	// turn is the last in which the writer took note of that.
+	turn int
+}
+
+func (s *spelt) needs() *spelt { return s }
+
+// recall spells an encoding, or finds that it has done so.
+func recall[S interface{ needs() *spelt }](w *writer, cache map[string]S, encoded string, spell func() S) S {
+	found, ok := cache[encoded]
+	if !ok {
+		w.used, w.usedRecords = uses{}, w.usedRecords[:0]
+		found = spell()
+		found.needs().uses, cache[encoded] = w.used, found
+	}
+	if s := found.needs(); s.turn != w.turn {
+		s.turn = w.turn
+		w.needed.add(s.uses)
+	}
+	return found
+}
+
+// signature is a method's result and then its arguments, without self and _cmd.
+// It has no slots if the encoding is bad.
+type signature struct {
+	spelt
+	slots []string
+}
+
+func (w *writer) signature(types string) *signature {
+	return recall(w, w.signatures, types, func() *signature {
+		parsed, err := encoding.ParseSignature(types)
+		if err != nil || len(parsed.Args) < 2 {
+			return &signature{}
+		}
+		parsed.RestoreVectors()
+		w.records.learnSignature(parsed)
+		slots := []string{w.slot(parsed.Result.Type, false)}
+		for _, argument := range parsed.Args[2:] {
+			slots = append(slots, w.slot(argument.Type, true))
+		}
+		return &signature{slots: slots}
+	})
+}
+
+func (w *writer) method(m *dump.Method) {
+	sign, count := when(m.Class, "+ ", "- "), strings.Count(m.Name, ":")
+	slots := w.signature(cmp.Or(m.ExtendedTypes, m.Types)).slots
+	if len(slots) != count+1 {
+		slots = w.signature(m.Types).slots
+	}
+	switch {
+	case len(slots) != count+1:
+		w.put("// ", sign, remark(m.Name))
+		w.endLine(m.Address, when(m.Types == "", "no types", "types that do not fit: "+m.Types))
+		return
+	case !isSelector(m.Name):
+		w.put("// ", sign, "(", strings.Join(slots, ", "), ")", remark(m.Name), ";")
+		w.endLine(m.Address)
+		return
+	}
+	w.put(when(m.Shadowed, "// ", ""), sign, "(", slots[0], ")")
+	rest := m.Name
+	w.arguments.reset()
+	for i, slot := range slots[1:] {
+		var piece string
+		piece, rest, _ = strings.Cut(rest, ":")
+		w.put(when(i == 0, "", " "), piece, ":(", slot, ")")
+		w.text = append(w.text, w.arguments.next(piece, i)...)
+	}
+	w.put(rest, ";")
+	w.endLine(m.Address, when(m.Shadowed, "shadowed", ""))
+}
+
+// variable is the type of an ivar. It has no declarator if the encoding is of no use.
+type variable struct {
+	spelt
+	declarator
+	// cxxName is that of a C++ type, whose tag was made up.
+	cxxName string
+}
+
+func (w *writer) variable(encoded string) *variable {
+	return recall(w, w.variables, encoded, func() *variable {
+		t, err := encoding.Parse(encoded)
+		if err != nil || t.Kind == encoding.Missing || t.Kind == encoding.Void || t.Kind == encoding.Unknown {
+			return &variable{}
+		}
+		w.records.learn(t)
+		v := &variable{declarator: w.spell(t, place{depth: 1})}
+		for t.Elem != nil {
+			t = t.Elem
+		}
+		if isRecord(t) && !isAnonymous(t) && !isIdentifier(t.Name) && !w.alone {
+			v.cxxName = t.Name
+		}
+		return v
+	})
+}
+
+// ivar writes an ivar, under another name if renamed has one for it.
+func (w *writer) ivar(ivar *dump.Ivar, renamed map[string]string) {
+	v, name := w.variable(ivar.Type), cmp.Or(renamed[ivar.Name], identifier(ivar.Name))
+	d, about := v.declarator, v.cxxName
+	switch {
+	case d.before == "":
+		d = declarator{"char ", "[" + strconv.FormatUint(uint64(ivar.Size), 10) + "]"}
+		about = when(len(ivar.Type) <= 1, "type not recorded", "bad type: "+ivar.Type)
+	case ivar.Name == "" && strings.HasPrefix(d.after, " :"):
+		name = ""
+	}
+	w.put(indent, when(name == "", strings.TrimSuffix(d.before, " "), d.before), name, d.after, ";")
+	var offset string
+	if w.offsets {
+		offset = "+0x" + strconv.FormatUint(uint64(ivar.Offset), 16)
+	}
+	w.endLine(0, offset, when(name == ivar.Name || ivar.Name == "", "", "named "+ivar.Name), about)
+}
+
+// property is a property's type, and its attributes up to the names of its accessors.
+type property struct {
+	spelt
+	declarator
+	attributes string
+	dynamic    bool
+}
+
+func (w *writer) property(p *dump.Property) {
+	// The ivar comes last, and is all that tells most properties of a type apart.
+	shared, ivar := p.Attributes, ""
+	if i := strings.LastIndex(shared, ",V"); i >= 0 && isWord(shared[i+2:]) {
+		shared, ivar = shared[:i], shared[i+2:]
+	}
+	spelling := recall(w, w.properties, shared, func() *property { return w.spellProperty(encoding.ParseProperty(shared)) })
+	if spelling.before == "" || !isIdentifier(p.Name) {
+		w.put("// @property ", remark(p.Name))
+		w.endLine(0, p.Attributes)
+		return
+	}
+	w.put(when(p.Shadowed, "// @property ", "@property "))
+	if p.Class || spelling.attributes != "" {
+		w.put(when(p.Class, "(class", "("), when(p.Class && spelling.attributes != "", ", ", ""), spelling.attributes, ") ")
+	}
+	w.put(spelling.before, p.Name, spelling.after, ";")
+	var storage string
+	if spelling.dynamic {
+		storage = "@dynamic"
+	} else if ivar != "" && (ivar[0] != '_' || ivar[1:] != p.Name) {
+		storage = "ivar " + ivar
+	}
+	w.endLine(0, storage, when(p.Shadowed, "shadowed", ""))
+}
+
+func (w *writer) spellProperty(p encoding.Property) *property {
+	if p.Type == nil {
+		return &property{}
+	}
+	w.records.learn(p.Type)
+	spelling := &property{declarator: w.spell(p.Type, place{}), dynamic: p.Dynamic}
+	isObject := p.Type.Kind == encoding.Object || p.Type.Kind == encoding.Block || p.Type.Kind == encoding.Class
+	owns := p.Copy || p.Strong || p.Weak
+	if owns && !isObject {
+		// Only a Core Foundation type can be owned, and only with this attribute.
+		spelling.before = "__attribute__((NSObject)) " + spelling.before
+	}
+	var attributes []string
+	for _, attribute := range [...]struct {
+		has  bool
+		text string
+	}{
+		{p.NonAtomic, "nonatomic"}, {p.ReadOnly, "readonly"},
+		{p.Copy, "copy"}, {p.Strong, "strong"}, {p.Weak, "weak"}, {isObject && !owns && !p.ReadOnly, "assign"},
+		{isWord(p.Getter), "getter=" + p.Getter},
+		{isSelector(p.Setter) && strings.Count(p.Setter, ":") == 1, "setter=" + p.Setter},
+	} {
+		if attribute.has {
+			attributes = append(attributes, attribute.text)
+		}
+	}
+	spelling.attributes = strings.Join(attributes, ", ")
+	return spelling
+}
