@@ -4,28 +4,42 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 
 	"github.com/premain-go/premain"
 )
 
-func TestLaunchGivesEverythingBack(t *testing.T) {
+// holdings are what this process has of the host's.
+type holdings struct{ reservedGiB, residentMiB, heapKiB, files, goroutines int }
+
+func held(t *testing.T) holdings {
+	debug.FreeOSMemory()
+	var reserved, resident int
+	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))(t)), &reserved, &resident))(t)
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return holdings{
+		reservedGiB: reserved * os.Getpagesize() >> 30, residentMiB: resident * os.Getpagesize() >> 20, heapKiB: int(stats.HeapAlloc >> 10),
+		files: len(must(os.ReadDir("/proc/self/fd"))(t)), goroutines: runtime.NumGoroutine(),
+	}
+}
+
+func TestThousandLaunchesGiveEverythingBack(t *testing.T) {
 	app := savedDemo(t)
-	held := func() (gibibytes, files, goroutines int) {
-		must(premain.Launch(t.Context(), []string{app}, premain.Options{}))(t)
-		var pages int
-		must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))(t)), &pages))(t)
-		return pages * os.Getpagesize() >> 30, len(must(os.ReadDir("/proc/self/fd"))(t)), runtime.NumGoroutine()
+	launch := func(times int) holdings {
+		for range times {
+			must(premain.Launch(t.Context(), []string{app}, premain.Options{}))(t)
+		}
+		return held(t)
 	}
-	size, files, goroutines := held()
-	const launches = 20
-	for range launches {
-		held()
-	}
-	// A launch reserves 64 GiB of address space. Goroutines that are ending may linger.
-	if s, f, g := held(); s >= size+32 || f > files || g >= goroutines+launches {
-		t.Errorf("GiB, files and goroutines went from %d, %d, %d to %d, %d, %d", size, files, goroutines, s, f, g)
+	before, after := launch(50), launch(1000)
+	t.Logf("from %+v to %+v", before, after)
+	// One launch reserves 64 GiB of address space. Goroutines that are ending may linger.
+	if after.reservedGiB >= before.reservedGiB+32 || after.residentMiB > before.residentMiB+32 ||
+		after.heapKiB > before.heapKiB+256 || after.files > before.files || after.goroutines > before.goroutines+20 {
+		t.Error("the process grew")
 	}
 	if maps := string(must(os.ReadFile("/proc/self/maps"))(t)); strings.Contains(maps, app) {
 		t.Errorf("the app is still mapped:\n%s", maps)
