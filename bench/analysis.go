@@ -1,9 +1,6 @@
 package main
 
-import (
-	"path/filepath"
-	"strings"
-)
+import "strings"
 
 func launchSuite(w *workshop) {
 	header("Input", "Command", "premain", "llvm-objdump", "Faster by", "go-macho", "Faster by")
@@ -30,25 +27,4 @@ func dumpSuite(w *workshop) {
 	costs := compare(9, w.analyse("dump", binary), objdump(binary), command{w.gomacho, "-dump", binary})
 	header("premain", "llvm-objdump", "Faster by", "go-macho", "Faster by")
 	row(costs[0].String(), costs[1].String(), times(costs[1].over(costs[0])), costs[2].String(), times(costs[2].over(costs[0])))
-}
-
-func scaleSuite(w *workshop) {
-	inputs := []string{w.app(10, arm64), w.jitsiMeet(), w.app(20_000, arm64), w.app(200_000, arm64)}
-	header("Command", "10 classes", "JitsiMeet", "20,000 classes", "200,000 classes", "Growth for 10x")
-	measure := func(title string, build func(input string) command) {
-		var commands []command
-		for _, input := range inputs {
-			commands = append(commands, build(input))
-		}
-		costs := compare(5, commands...)
-		row("`"+title+"`", costs[0].String(), costs[1].String(), costs[2].String(), costs[3].String(), times(costs[3].over(costs[2])))
-	}
-	for _, args := range []string{"launch --no-exec", "launch", "launch --json", "check", "check --format sarif", "dump", "dump --json"} {
-		measure(args, func(input string) command { return w.analyse(args, input) })
-	}
-	measure("launch --html", func(input string) command {
-		return w.analyse("launch --html", filepath.Join(w.scratch, "page.html"), input)
-	})
-	measure("explain", func(input string) command { return w.analyse("explain", input, "NSObject") })
-	measure("diff", func(input string) command { return w.analyse("diff", input, input) })
 }
