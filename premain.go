@@ -49,7 +49,9 @@ func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
 		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
 	}
 	launched := recorder.Finish()
-	checker.Finish(launched)
+	if err := checker.Finish(ctx, launched); err != nil {
+		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
+	}
 	launched.AddOrigins(p.Loader.Images())
 	return launched, nil
 }

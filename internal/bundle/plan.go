@@ -50,6 +50,7 @@ type Plan struct {
 	MinOS macho.Version
 
 	Host  *Plan    // the app that this program lies in, or nil
+	Inner []*Plan  // the programs that lie in this one
 	Notes []string // what was skipped or guessed
 	Store *Store
 
@@ -281,6 +282,9 @@ func (p *planner) add(products []*product, target Target, host *Plan) (*Plan, er
 	// A program is installed only with its app. An App Clip is the exception.
 	if _, isClip := plan.Info.Dictionary["NSAppClip"]; host != nil && host.Platform == plan.Platform && !isClip {
 		plan.MinOS = max(plan.MinOS, host.MinOS)
+	}
+	if host != nil {
+		host.Inner = append(host.Inner, plan)
 	}
 	p.plans = append(p.plans, plan)
 	return plan, nil

@@ -12,9 +12,11 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
+	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/process"
 	"github.com/premain-go/premain/internal/report"
 )
@@ -24,7 +26,16 @@ type family func(*Checker) (conclude func())
 
 func families() []family {
 	return []family{
+		watchLibraries,
+		watchSymbols,
+		watchVersions,
 		watchImages,
+		watchDuplicates,
+		watchCategories,
+		watchSuperclasses,
+		watchArchives,
+		watchMetadata,
+		watchLimits,
 	}
 }
 
@@ -34,11 +45,19 @@ type Checker struct {
 	conclusions []func()
 	// launch is set when the launch is over.
 	launch *report.Launch
+	// unlinked has the names of the images that were opened only to be checked.
+	unlinked map[string]bool
+	// namesakes counts the images of each name.
+	namesakes map[string]int
+	// damage is metadata that cannot be used, and hidden names the images whose
+	// metadata leads into an encrypted one.
+	damage groups[*dyld.Image, damage]
+	hidden []string
 }
 
 // Observe starts to watch a process that has not been launched.
 func Observe(p *process.Process) *Checker {
-	c := &Checker{process: p}
+	c := &Checker{process: p, unlinked: map[string]bool{}, namesakes: map[string]int{}}
 	for _, watch := range families() {
 		c.conclusions = append(c.conclusions, watch(c))
 	}
@@ -46,9 +65,16 @@ func Observe(p *process.Process) *Checker {
 }
 
 // Finish adds to the report of the launch its findings, gravest first, and what
-// was not checked. Call it once, before the process is closed.
-func (c *Checker) Finish(launch *report.Launch) {
+// was not checked. Call it once, before the process is closed. It opens the
+// frameworks that are embedded but not linked, and leaves them in the process.
+func (c *Checker) Finish(ctx context.Context, launch *report.Launch) error {
 	c.launch = launch
+	if err := c.openUnlinked(ctx); err != nil {
+		return err
+	}
+	for _, image := range c.images() {
+		c.namesakes[image.Name]++
+	}
 	for _, conclude := range c.conclusions {
 		conclude()
 	}
@@ -59,10 +85,17 @@ func (c *Checker) Finish(launch *report.Launch) {
 	slices.SortStableFunc(launch.Findings, func(a, b report.Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), place(a)-place(b))
 	})
+	return nil
+}
+
+// images are the load list and the delayed images.
+func (c *Checker) images() []*dyld.Image {
+	return slices.Concat(c.process.Loader.Images(), c.process.Loader.Delayed())
 }
 
 // add reports a finding, whose strings may be views of the guest or of a file.
 func (c *Checker) add(f report.Finding) {
+	c.qualify(&f)
 	f.Message, f.Fix, f.Winner = strings.Clone(f.Message), strings.Clone(f.Fix), strings.Clone(f.Winner)
 	f.Subjects, f.Images, f.Details = cloneAll(f.Subjects), cloneAll(f.Images), cloneAll(f.Details)
 	c.launch.AddFinding(f)

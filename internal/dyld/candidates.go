@@ -85,7 +85,7 @@ func (s *search) asWritten(yield func(location) bool) bool {
 		loader = nil
 	}
 	name, ok := s.expandPrefix(s.path, loader)
-	return !ok || s.withSuffixes(yield, location{path: name, source: "original path", system: isSystemPath(s.path)})
+	return !ok || s.withSuffixes(yield, location{path: name, source: "original path", system: IsSystemPath(s.path)})
 }
 
 func (s *search) inRpaths(yield func(location) bool, rest string) bool {
@@ -164,7 +164,7 @@ func (s *search) withSuffixes(yield func(location) bool, at location) bool {
 // newerVersion finds the library with the requested install name and the highest
 // version, if that is higher than the original's. A system library's is unknown.
 func (s *search) newerVersion(folders []string, tail string) (newest string) {
-	if len(folders) == 0 || isSystemPath(s.path) {
+	if len(folders) == 0 || IsSystemPath(s.path) {
 		return ""
 	}
 	names := []string{s.path}
@@ -190,8 +190,8 @@ func (s *search) newerVersion(folders []string, tail string) (newest string) {
 	return newest
 }
 
-// isSystemPath leaves out /System/Volumes, where a Mac keeps its users' files.
-func isSystemPath(name string) bool {
+// IsSystemPath leaves out /System/Volumes, where a Mac keeps its users' files.
+func IsSystemPath(name string) bool {
 	name = path.Clean(name)
 	return strings.HasPrefix(name, "/usr/lib/") || strings.HasPrefix(name, "/System/") && !strings.HasPrefix(name, "/System/Volumes/")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
 )
 
@@ -85,6 +86,10 @@ type imageRange struct {
 
 // Main is the executable, or the empty host. It is nil before the launch.
 func (l *Loader) Main() *Image { return l.main }
+
+// OldestOS is the first OS version on which the process can be started, or 0 if
+// that is unknown.
+func (l *Loader) OldestOS() macho.Version { return l.policy.oldest }
 
 // Images is the load list, which the caller must not change. It includes the
 // host, if there is one.

@@ -86,7 +86,7 @@ func (s *search) find() (match, error) {
 			return m, err
 		}
 	}
-	if !m.found() && s.main.Host && s.role == asDependency && s.client.Source != nil && !isSystemPath(s.path) {
+	if !m.found() && s.main.Host && s.role == asDependency && s.client.Source != nil && !IsSystemPath(s.path) {
 		if file := s.config.Plan.Beside(s.client.Source, s.path); file != nil {
 			m = s.tryFile(file, location{path: file.Path, source: "beside its client"})
 		}
@@ -104,7 +104,7 @@ func (s *search) loadedAlready() *Image {
 	switch {
 	case s.file != nil:
 		return s.byFile[s.file]
-	case isSystemPath(s.path):
+	case IsSystemPath(s.path):
 		if image := s.byName[s.path]; image != nil {
 			return image
 		}
@@ -214,7 +214,7 @@ func (s *search) tryFile(file *bundle.File, at location) match {
 func absent(at location, err error) event.LibraryAttempt {
 	a := event.LibraryAttempt{Path: at.path, Source: at.source, Refusal: event.NoSuchFile, Reason: "no such file"}
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && isSystemPath(at.path):
+	case errors.Is(err, fs.ErrNotExist) && IsSystemPath(at.path):
 		a.Reason += ", not in dyld cache"
 	case errors.Is(err, bundle.ErrOutside):
 		a.Refusal = event.OutOfReach
@@ -261,6 +261,6 @@ func (s *search) reportMissing(topic *event.Topic[event.MissingLibrary], message
 		}
 	}
 	_, refused := m.Refused()
-	m.HostMaySupply = s.main.Host && !refused && !isSystemPath(s.path)
+	m.HostMaySupply = s.main.Host && !refused && !IsSystemPath(s.path)
 	topic.Emit(m)
 }
