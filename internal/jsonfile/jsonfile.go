@@ -2,6 +2,7 @@
 package jsonfile
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
+
+// Sniff reports whether a stream begins as a JSON object does, and gives all of it back.
+func Sniff(r io.Reader) (_ io.Reader, isJSON bool) {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(64)
+	text, _ := Text(head)
+	return buffered, bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
+}
 
 // Text is a file's content in UTF-8, without the byte-order mark that Windows adds.
 func Text(content []byte) ([]byte, error) {
@@ -41,8 +50,8 @@ func DecodeStrictly[Document any](text []byte, document *Document) error {
 
 // locate puts an error in the terms of the file, and not of Go's types.
 func locate(text []byte, err error) error {
-	if err == nil || errors.Is(err, io.EOF) {
-		return err
+	if err == nil {
+		return nil
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		if bytes.HasPrefix(text[max(syntax.Offset-1, 0):], []byte("<<<<<<<")) {

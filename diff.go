@@ -1,0 +1,100 @@
+package premain
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/premain-go/premain/internal/diff"
+	"github.com/premain-go/premain/internal/jsonfile"
+	"github.com/premain-go/premain/internal/report"
+)
+
+// What changed between two reports. Their JSON form is what premain diff --json prints.
+type (
+	// Difference is all that changed.
+	Difference = diff.Difference
+	// LaunchDifference is what changed in one process.
+	LaunchDifference = diff.Launch
+	// Change is one image, initializer, class, swizzle or winner that differs.
+	Change = diff.Change
+	// ChangeKind is "added", "removed", "moved" or "changed".
+	ChangeKind = diff.Kind
+	// FindingChange is a finding that came, went, or has another severity.
+	FindingChange = diff.Finding
+	// CostChange is a count before and after.
+	CostChange = diff.Cost
+)
+
+// Diff tells what changed in the launch. Each path is a build, as for Launch, or a saved
+// JSON report; its content decides. The options apply to the builds.
+func Diff(ctx context.Context, oldPath, newPath string, options Options) (*Difference, error) {
+	var before *Report
+	var oldErr error
+	var loading sync.WaitGroup
+	loading.Go(func() { before, oldErr = reportOf(ctx, oldPath, options) })
+	if options.Log != nil && len(options.Env) > 0 {
+		// The logs of two launches must not mingle.
+		loading.Wait()
+	}
+	after, newErr := reportOf(ctx, newPath, options)
+	loading.Wait()
+	if err := cmp.Or(oldErr, newErr); err != nil {
+		return nil, err
+	}
+	return Compare(before, after), nil
+}
+
+// Compare is Diff for reports that are at hand.
+func Compare(before, after *Report) *Difference { return diff.Compare(before, after) }
+
+func reportOf(ctx context.Context, path string, options Options) (*Report, error) {
+	var file fs.File
+	var err error
+	if options.FS != nil {
+		file, err = options.FS.Open(path)
+	} else {
+		file, err = os.Open(path)
+	}
+	// What is wrong with a path that cannot be read, Launch says best.
+	if err == nil {
+		defer file.Close()
+		if content, isJSON := jsonfile.Sniff(file); isJSON {
+			saved, err := ReadReport(content)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			return saved, nil
+		}
+	}
+	return Launch(ctx, []string{path}, options)
+}
+
+// ReadReport reads what premain launch --json or premain check --json printed.
+func ReadReport(r io.Reader) (*Report, error) {
+	content, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	text, err := jsonfile.Text(content)
+	if err != nil {
+		return nil, err
+	}
+	// A newer schema may fail to decode, and its number is then the better explanation.
+	var saved Report
+	switch err := jsonfile.Decode(text, &saved); {
+	case saved.Schema > report.Schema:
+		return nil, fmt.Errorf("the report has schema %d, and this premain reads up to schema %d: update premain", saved.Schema, report.Schema)
+	case err != nil:
+		return nil, err
+	case saved.Schema < 1 || len(saved.Launches) == 0 || slices.ContainsFunc(saved.Launches, func(l *LaunchReport) bool { return l == nil || l.Root == "" }):
+		return nil, errors.New("this JSON is not a report; premain launch --json makes one")
+	}
+	return &saved, nil
+}
