@@ -88,6 +88,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 		newDemo(),
 		newLaunch(),
 		newCheck(),
+		newDiff(),
 		newRun(),
 		newCC(),
 	)

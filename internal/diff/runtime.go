@@ -56,7 +56,9 @@ func describeInitializer(i report.Initializer) Change {
 	return change
 }
 
-func (c *comparison) sameHome(was, is string) bool { return c.home(was, oldSide) == c.home(is, newSide) }
+func (c *comparison) sameHome(was, is string) bool {
+	return c.home(was, oldSide) == c.home(is, newSide)
+}
 
 // imageAspect differs if code went to another image.
 func (c *comparison) imageAspect(was, is string) aspect {
