@@ -89,6 +89,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 		newLaunch(),
 		newCheck(),
 		newDiff(),
+		newDump(),
 		newRun(),
 		newCC(),
 	)

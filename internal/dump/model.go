@@ -160,14 +160,14 @@ type Part struct {
 	images []*Image
 	// named are the classes that the images refer to, with their superclasses.
 	named []External
-	notes []string
+	Notes []string
 }
 
 // Join makes one dump of several launches. An image that they share is taken
 // from the first.
 func Join(parts ...*Part) *Dump {
 	d := &Dump{Schema: Schema, Images: []*Image{}, External: []External{}, Notes: []string{}}
-	owners, defined := map[string]*Part{}, map[string]bool{}
+	owners := map[string]*Part{}
 	for _, part := range parts {
 		first := len(d.Images)
 		for _, image := range part.images {
@@ -180,27 +180,60 @@ func Join(parts ...*Part) *Dump {
 			// A category stays if its class is shown as another launch has it.
 			image.Categories = slices.DeleteFunc(image.Categories, func(c Category) bool { return owners[c.mergedInto] == part })
 		}
-		for _, note := range part.notes {
+		for _, note := range part.Notes {
 			if !slices.Contains(d.Notes, note) {
 				d.Notes = append(d.Notes, note)
 			}
 		}
 	}
+	d.addExternal(parts)
+	return d
+}
+
+func (d *Dump) addExternal(parts []*Part) {
+	outside := map[string]*External{}
+	for _, part := range slices.Backward(parts) {
+		for i := range part.named {
+			outside[part.named[i].Name] = &part.named[i]
+		}
+	}
 	for _, image := range d.Images {
 		for i := range image.Classes {
-			defined[image.Classes[i].Name] = true
+			delete(outside, image.Classes[i].Name)
 		}
 	}
-	for _, part := range parts {
-		for _, class := range part.named {
-			if !defined[class.Name] {
-				defined[class.Name] = true
-				d.External = append(d.External, class)
-			}
+	var need func(name string)
+	need = func(name string) {
+		if class := outside[name]; class != nil {
+			delete(outside, name)
+			need(class.Superclass)
+			d.External = append(d.External, *class)
 		}
 	}
-	return d
+	for _, image := range d.Images {
+		for i := range image.Classes {
+			need(image.Classes[i].Superclass)
+		}
+		for i := range image.Categories {
+			need(image.Categories[i].Class)
+		}
+	}
 }
 
 // key tells apart the slices of a file, which two launches may choose differently.
 func (image *Image) key() string { return image.Arch + " " + image.Path }
+
+// Damage counts the marks of unreadable parts in the image.
+func (image *Image) Damage() int {
+	n := len(image.Unreadable)
+	for i := range image.Classes {
+		n += len(image.Classes[i].Unreadable)
+	}
+	for i := range image.Categories {
+		n += len(image.Categories[i].Unreadable)
+	}
+	for i := range image.Protocols {
+		n += len(image.Protocols[i].Unreadable)
+	}
+	return n
+}

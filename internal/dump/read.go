@@ -15,13 +15,13 @@ import (
 
 // Options say what to read.
 type Options struct {
+	// Classes and Images, if set, are patterns for the names to keep. A category
+	// goes by its class's name, and by "Class(Category)".
+	Classes, Images []string
 	// Merged gives each class the members of its categories, as the runtime does.
 	Merged bool
 	// Addresses asks for those of declarations and implementations.
 	Addresses bool
-	// WantsImage and WantsName, if set, choose images, and classes and protocols,
-	// by name. A category goes by its class's name, and by "Class(Category)".
-	WantsImage, WantsName func(name string) bool
 }
 
 // maxUnreadable is how many entries of one list may be marked before the rest is
@@ -36,6 +36,8 @@ type reader struct {
 	text    textStore
 	part    Part
 
+	wantedNames, wantedImages patterns
+
 	// image is the one being read.
 	image *dyld.Image
 	// links is its fixups, once a pointer has turned out to lead nowhere.
@@ -49,10 +51,10 @@ type reader struct {
 // Read copies the declarations of a launched process.
 func Read(p *process.Process, options Options) *Part {
 	r := &reader{
-		Options: options, process: p, mem: p.Mem,
+		Options: options, process: p, mem: p.Mem, wantedNames: newPatterns(options.Classes), wantedImages: newPatterns(options.Images),
 		classNames: map[layout.Class]string{}, sources: map[layout.Category]*Source{},
 	}
-	r.part.notes = slices.Clone(p.Plan.Notes)
+	r.part.Notes = slices.Clone(p.Plan.Notes)
 	known := map[mem.Addr]*objc.Image{}
 	for _, img := range p.Runtime.Images() {
 		known[img.Header] = img
@@ -66,17 +68,20 @@ func Read(p *process.Process, options Options) *Part {
 	for _, image := range images {
 		if r.wantsImage(image) {
 			r.image, r.links = image, nil
-			r.part.images = append(r.part.images, r.readImage(cmp.Or(known[image.Header], &objc.Image{})))
+			read := r.readImage(cmp.Or(known[image.Header], &objc.Image{}))
+			if r.wantedNames.matchAll() || len(read.Classes)+len(read.Categories)+len(read.Protocols) > 0 {
+				r.part.images = append(r.part.images, read)
+			}
 		}
 	}
 	return &r.part
 }
 
 func (r *reader) wantsImage(image *dyld.Image) bool {
-	return image != nil && image.File != nil && !image.System && (r.WantsImage == nil || r.WantsImage(image.Name))
+	return image != nil && image.File != nil && !image.System && r.wantedImages.match(image.Name)
 }
 
-func (r *reader) wants(name string) bool { return r.WantsName == nil || r.WantsName(name) }
+func (r *reader) wants(name string) bool { return r.wantedNames.matchClass(name) }
 
 func (r *reader) describe(image *dyld.Image) *Image {
 	described := &Image{
@@ -116,7 +121,7 @@ func (d *Declaration) declaration() *Declaration { return d }
 func readList[D any, P declared[D]](r *reader, image *Image, img *objc.Image, section string, read func(P, mem.Addr) bool) []D {
 	const maxHint = 1 << 18
 	list, index, unreadable := []D{}, 0, 0
-	if r.WantsName == nil {
+	if r.wantedNames.matchAll() {
 		list = make([]D, 0, min(img.Count(section), maxHint))
 	}
 	for at := range img.Entries(r.mem, section) {
@@ -126,7 +131,7 @@ func readList[D any, P declared[D]](r *reader, image *Image, img *objc.Image, se
 		var empty D
 		list = append(list, empty)
 		entry := P(&list[len(list)-1])
-		d, wanted := entry.declaration(), r.WantsName == nil
+		d, wanted := entry.declaration(), r.wantedNames.matchAll()
 		d.Protocols, d.Properties, d.Methods = []string{}, []Property{}, []Method{}
 		if err := mem.Try(func() { wanted = read(entry, at) }); err != nil {
 			d.mark(fmt.Sprintf("entry %d of %s", index, section), err)
@@ -242,11 +247,11 @@ func (r *reader) category(c *Category, category objc.Category) bool {
 	c.try("the class", func() {
 		c.Class = r.classAt(mem.Addr(category.Category) + layout.CategoryClass)
 		c.ClassMissing = rt.Remap(cls) == 0
-		if holder := r.process.Loader.ImageAt(cls.Addr()); r.Merged && !c.ClassMissing && r.wantsImage(holder) && !holder.IsEncrypted() && !cls.IsStub(m) && r.wants(c.Class) {
-			c.mergedInto = r.describe(holder).key()
+		if r.Merged && !c.ClassMissing && r.wants(c.Class) {
+			c.mergedInto = r.imageThatShows(cls)
 		}
 	})
-	if r.WantsName != nil && !r.wants(c.Class) && !r.wants(c.Class+"("+c.Name+")") {
+	if !r.wants(c.Class) && !r.wants(c.Class+"("+c.Name+")") {
 		return false
 	}
 	members := r.membersOf(&c.Declaration)
@@ -254,6 +259,15 @@ func (r *reader) category(c *Category, category objc.Category) bool {
 	c.try("the instance side", func() { members.categorySide(category, layout.InstanceSide, nil) })
 	members.finish()
 	return true
+}
+
+// imageThatShows is the key of the image among whose classes the dump has cls, or "".
+func (r *reader) imageThatShows(cls layout.Class) string {
+	holder := r.process.Loader.ImageAt(cls.Addr())
+	if !r.wantsImage(holder) || holder.IsEncrypted() || cls.IsStub(r.mem) {
+		return ""
+	}
+	return r.describe(holder).key()
 }
 
 func (r *reader) protocol(p *Protocol, at mem.Addr) bool {

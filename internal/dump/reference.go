@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/premain-go/premain/internal/macho"
@@ -61,7 +60,6 @@ func (r *reader) nameClass(cls layout.Class) string {
 			chain = append(chain, class)
 		}
 	})
-	slices.Reverse(chain)
 	r.part.named = append(r.part.named, chain...)
 	return r.classNames[cls]
 }

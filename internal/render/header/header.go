@@ -50,7 +50,7 @@ type writer struct {
 	offsets bool
 
 	// Most encodings recur, and each is spelt once.
-	signatures map[string]*signature
+	signatures map[string]*methodTypes
 	variables  map[string]*variable
 	properties map[string]*property
 	// needed is what the text uses. turn counts how often it has been emptied.
@@ -61,7 +61,7 @@ type writer struct {
 func newWriter(image *dump.Image) *writer {
 	return &writer{
 		speller:    speller{boolIsChar: image.Arch == "x86_64" && image.Platform == "macos", records: newRecordTable()},
-		signatures: map[string]*signature{}, variables: map[string]*variable{}, properties: map[string]*property{},
+		signatures: map[string]*methodTypes{}, variables: map[string]*variable{}, properties: map[string]*property{},
 		turn: 1,
 	}
 }

@@ -33,18 +33,18 @@ func recall[S interface{ needs() *spelt }](w *writer, cache map[string]S, encode
 	return found
 }
 
-// signature is a method's result and then its arguments, without self and _cmd.
+// methodTypes is a method's result and then its arguments, without self and _cmd.
 // It has no slots if the encoding is bad.
-type signature struct {
+type methodTypes struct {
 	spelt
 	slots []string
 }
 
-func (w *writer) signature(types string) *signature {
-	return recall(w, w.signatures, types, func() *signature {
+func (w *writer) signature(types string) *methodTypes {
+	return recall(w, w.signatures, types, func() *methodTypes {
 		parsed, err := encoding.ParseSignature(types)
 		if err != nil || len(parsed.Args) < 2 {
-			return &signature{}
+			return &methodTypes{}
 		}
 		parsed.RestoreVectors()
 		w.records.learnSignature(parsed)
@@ -52,7 +52,7 @@ func (w *writer) signature(types string) *signature {
 		for _, argument := range parsed.Args[2:] {
 			slots = append(slots, w.slot(argument.Type, true))
 		}
-		return &signature{slots: slots}
+		return &methodTypes{slots: slots}
 	})
 }
 

@@ -144,17 +144,13 @@ func (s *speller) record(t *encoding.Type, at place) string {
 	r := s.records.byUse[t]
 	s.records.refer(r)
 	r.byValue = r.byValue || !at.pointee
-	s.usedRecords = append(s.usedRecords, recordUse{r, !at.pointee})
+	if !at.pointee || isAnonymous(t) {
+		s.usedRecords = append(s.usedRecords, r)
+	}
 	if isAnonymous(t) {
 		return r.name
 	}
 	return keyword(t) + " " + r.name
-}
-
-// recordUse is a mention of a record, which may need its definition first.
-type recordUse struct {
-	*record
-	needsSize bool
 }
 
 const indent = "    "
@@ -190,22 +186,23 @@ func (s *speller) fields(t *encoding.Type, depth int, named, multiline bool) str
 	return text.String() + closing + "}"
 }
 
-// definition is a record's declaration in C, and the records that it mentions.
-func (s *speller) definition(r *record) (text string, mentions []recordUse) {
-	t := r.best
+// define declares a record in C.
+func (s *speller) define(r *record) definition {
+	t, body := r.best, " {}"
 	s.usedRecords = nil
-	body := "{}"
 	if len(t.Fields) > 0 {
-		body = s.fields(t, 0, !r.rivals, true)
+		body = " " + s.fields(t, 0, !r.rivals, true)
 	}
+	d := definition{needs: s.usedRecords}
 	switch {
 	case isAnonymous(t):
-		return "typedef " + keyword(t) + " " + body + " " + r.name + ";\n", s.usedRecords
+		d.text = "typedef " + keyword(t) + body + " " + r.name + ";\n"
+		return d
 	case r.name != t.Name:
-		text = "// " + remark(t.Name) + "\n"
+		d.text = "// " + remark(t.Name) + "\n"
+	case len(t.Fields) > 0:
+		d.header = headerOfTag(r.name)
 	}
-	if len(t.Fields) == 0 && !r.byValue {
-		return text + keyword(t) + " " + r.name + ";\n", nil
-	}
-	return text + keyword(t) + " " + r.name + " " + body + ";\n", s.usedRecords
+	d.text += keyword(t) + " " + r.name + when(len(t.Fields) > 0 || r.byValue, body, "") + ";\n"
+	return d
 }

@@ -61,9 +61,10 @@ type speller struct {
 	alone bool
 
 	records recordTable
-	// used and usedRecords gather what has been spelt since they were emptied.
+	// used gathers the names that have been spelt since it was emptied, and
+	// usedRecords the records that must be defined before them.
 	used        uses
-	usedRecords []recordUse
+	usedRecords []*record
 }
 
 // name spells the demangled name of a class or a protocol.
