@@ -10,6 +10,7 @@ import (
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/process"
+	"github.com/premain-go/premain/internal/sandbox"
 	"github.com/premain-go/premain/internal/system/sysroot"
 )
 
@@ -24,6 +25,9 @@ type Options struct {
 	// NoExec lists +load methods and C initializers, and does not run them. By
 	// default arm64 ones run in an interpreter that is cut off from the host.
 	NoExec bool
+	// Calls are messages to send after the launch, under the same observation:
+	// `+[SDK startWithKey:@"abc"]`, `[[SDK shared] start]`.
+	Calls []string
 	// Sysroot is an SDK, or a tree of real libraries, that decides which system
 	// libraries and symbols exist.
 	Sysroot string
@@ -77,6 +81,13 @@ func (o Options) config() (config process.Config, err error) {
 	config = process.Config{Mode: process.Sandbox, Env: o.Env, Stderr: o.Log}
 	if o.NoExec {
 		config.Mode = process.Inspect
+	}
+	for _, text := range o.Calls {
+		call, err := sandbox.ParseCall(text)
+		if err != nil {
+			return config, err
+		}
+		config.Calls = append(config.Calls, call)
 	}
 	if o.OSVersion != "" {
 		if config.OSVersion, err = macho.ParseVersion(o.OSVersion); err != nil {

@@ -37,6 +37,9 @@ func Launch(ctx context.Context, paths []string, options Options) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
+	if err := report.UnsentCall(launches, options.Calls); err != nil {
+		return nil, err
+	}
 	// Only now is it known that no launch had a use for a dSYM or a link map.
 	launches[0].Notes = append(launches[0].Notes, debug.Load().Unused()...)
 	return report.New(launches), nil

@@ -42,6 +42,9 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 func (f *inputFlags) registerExecution(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.chosen.NoExec, "no-exec", false, "list +load methods and C initializers without running them")
+	flags.StringArrayVar(&f.chosen.Calls, "call", nil, "after the launch, send a `MESSAGE` such as '+[SDK startWithKey:@\"abc\"]' (repeatable)")
+	completeFlag(cmd, "call")
+	cmd.MarkFlagsMutuallyExclusive("no-exec", "call")
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "set an OBJC_ or DYLD_ variable for the launch, as `NAME=VALUE` (repeatable)")
 	completeFlagWith(cmd, "env", runtimeVariables)
 }

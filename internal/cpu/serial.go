@@ -17,6 +17,8 @@ type Serial struct {
 	parked []*Thread
 	now    time.Time
 	random *rand.ChaCha8
+	// running is the ID of the thread whose turn it is.
+	running uint64
 }
 
 // tick is what each look at the clock adds to it, so that polling loops end.
@@ -24,8 +26,11 @@ const tick = time.Microsecond
 
 // NewSerial makes a scheduler whose clock stands at noon on 1 January 2025.
 func NewSerial() *Serial {
-	return &Serial{now: time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC), random: rand.NewChaCha8([32]byte{})}
+	return &Serial{now: time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC), random: rand.NewChaCha8([32]byte{}), running: 1}
 }
+
+// Running is the ID of the thread whose turn it is. Only that thread can ask.
+func (s *Serial) Running() uint64 { return s.running }
 
 // Start implements Scheduler.
 func (s *Serial) Start(t *Thread, body func()) {
@@ -122,7 +127,7 @@ func (s *Serial) runNext() {
 	}
 	if len(s.ready) > 0 {
 		next := s.ready[0]
-		s.ready = s.ready[1:]
+		s.ready, s.running = s.ready[1:], next.ID
 		next.parking.wake <- struct{}{}
 	}
 }

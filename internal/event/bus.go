@@ -1,10 +1,13 @@
 package event
 
+import "github.com/premain-go/premain/internal/mem"
+
 // Bus is all the topics of one launch.
 type Bus struct {
 	Loader  Loader
 	Runtime Runtime
 	System  System
+	Threads Threads
 	Process Process
 }
 
@@ -14,6 +17,9 @@ type Process struct {
 	// They nest when one opens a library.
 	InitializerBegan Topic[Initializer]
 	InitializerEnded Topic[InitializerEnded]
+	// LaterBegan and LaterEnded bracket queued work and calls, in the sandbox.
+	LaterBegan Topic[Initializer]
+	LaterEnded Topic[InitializerEnded]
 }
 
 // Outcome is how an initializer ended.
@@ -35,6 +41,7 @@ type InitializerEnded struct {
 	Initializer
 	Outcome      Outcome
 	Instructions uint64
-	// Err is why it stopped or crashed.
-	Err error
+	// Cause is why it stopped or crashed in the sandbox, and Backtrace where.
+	Cause     string
+	Backtrace []mem.Addr
 }

@@ -26,6 +26,9 @@ type Initializer struct {
 	Image mem.Addr
 	// Class and Category name a +load method; Category is empty for a class's own.
 	Class, Category string
+	// Message is the text of a Call, and Work the ID of Queued work.
+	Message string
+	Work    int
 }
 
 // InitializerRunner is how the loader and the runtime call an initializer. The

@@ -24,6 +24,10 @@ type Loader struct {
 	Notified     Topic[LoaderNotification]
 	// Called is a call of dlopen or its kin, written as in C.
 	Called Topic[string]
+	// Opening is the path that a guest passes to dlopen.
+	Opening Topic[string]
+	// Watching is a function that a guest wants called for each image.
+	Watching Topic[mem.Addr]
 
 	// The rest come only from a loader that keeps going, and never from a
 	// guest's own dlopen, which is free to fail.

@@ -50,6 +50,8 @@ type Runtime struct {
 	LoadUnscheduled Topic[Initializer]
 	Initialize      Topic[Initialize]
 
+	// Missed is the selector of a message that was not in the method cache.
+	Missed        Topic[mem.Addr]
 	Resolved      Topic[Resolved]
 	CacheGrew     Topic[CacheGrew]
 	BecameCustom  Topic[BecameCustom]

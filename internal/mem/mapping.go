@@ -183,10 +183,27 @@ func (s *Space) setPerms(r Range, perm, onHost Perm) error {
 	return nil
 }
 
+// Ration withholds half of the memory that the limit still allows, so that code
+// which takes all that it can leaves some for what follows. lift gives that half
+// back, and reports whether a request was refused meanwhile.
+func (s *Space) Ration() (lift func() (refused bool)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	half, before := (s.options.Limit-s.withheld-s.anonymous)/2, s.refusals
+	s.withheld += half
+	return func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.withheld -= half
+		return s.refusals != before
+	}
+}
+
 func (s *Space) charge(size uint64) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.options.Limit != 0 && s.anonymous+size > s.options.Limit {
+	if s.options.Limit != 0 && s.anonymous+size > s.options.Limit-s.withheld {
+		s.refusals++
 		return ErrOutOfMemory
 	}
 	s.anonymous += size

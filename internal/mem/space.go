@@ -94,6 +94,8 @@ type Space struct {
 	next         Addr
 	released     map[uint64][]Addr
 	anonymous    uint64
+	withheld     uint64
+	refusals     int
 	files        []Range
 	codeObserver func(Range)
 }

@@ -6,6 +6,7 @@ package objc
 import (
 	"slices"
 
+	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/layout"
 )
 
@@ -108,4 +109,39 @@ func (rt *Runtime) ClassesIn(img *Image) (classes []layout.Class) {
 		}
 	}
 	return classes
+}
+
+// CompiledMethod is a method in the lists of an image's classes and categories.
+type CompiledMethod struct {
+	layout.Method
+	// Class is 0 if a category's is missing, and Category is 0 for a class's own method.
+	Class    layout.Class
+	Category layout.Category
+	Side     layout.Side
+}
+
+// EachCompiledMethod visits all the methods that an image defines. It passes over
+// a class or category that is damaged.
+func (rt *Runtime) EachCompiledMethod(img *Image, visit func(CompiledMethod)) {
+	m := rt.Mem
+	each := func(owner CompiledMethod, side layout.Side, list layout.MethodList) {
+		for method := range list.All(m) {
+			owner.Method, owner.Side = method, side
+			visit(owner)
+		}
+	}
+	for _, cls := range rt.ClassesIn(img) {
+		_ = mem.Try(func() {
+			each(CompiledMethod{Class: cls}, layout.InstanceSide, cls.RO(m).Methods(m))
+			each(CompiledMethod{Class: cls}, layout.ClassSide, cls.Isa(m).RO(m).Methods(m))
+		})
+	}
+	for entry := range img.Entries(m, CategoryList) {
+		_ = mem.Try(func() {
+			category := layout.Category(entry)
+			owner := CompiledMethod{Class: rt.Remap(category.Class(m)), Category: category}
+			each(owner, layout.InstanceSide, category.Methods(m, layout.InstanceSide))
+			each(owner, layout.ClassSide, category.Methods(m, layout.ClassSide))
+		})
+	}
 }

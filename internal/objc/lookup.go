@@ -80,6 +80,12 @@ func (rt *Runtime) lookUpUncached(t *cpu.Thread, receiver mem.Addr, sel layout.S
 		}
 	}
 
+	if receiver != 0 && mode == ForMessage {
+		rt.Events.Missed.Emit(mem.Addr(sel))
+		rt.supply(cls, sel, ToSend)
+	} else {
+		rt.supply(cls, sel, ToProbe)
+	}
 	imp := rt.search(cls, sel)
 	if imp == rt.Forwarder && mode&MayResolve != 0 {
 		if err := rt.resolve(t, receiver, sel, cls); err != nil {

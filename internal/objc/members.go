@@ -43,7 +43,10 @@ func (rt *Runtime) Method(t *cpu.Thread, cls layout.Class, sel layout.Sel) (meth
 	if _, err := rt.Responds(t, 0, sel, cls); err != nil || sel == 0 {
 		return 0, err
 	}
-	err = rt.withRealized(t, cls, func(cls layout.Class) { method, _ = rt.findMethod(cls, sel) })
+	err = rt.withRealized(t, cls, func(cls layout.Class) {
+		rt.supply(cls, sel, ToTake)
+		method, _ = rt.findMethod(cls, sel)
+	})
 	return method, err
 }
 

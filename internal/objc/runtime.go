@@ -81,6 +81,9 @@ type Runtime struct {
 	Target layout.Target
 	// Hooks are the guest's own functions, set through the API.
 	Hooks Hooks
+	// Supply, if set, may give a system class a method that it is about to be
+	// searched for. It is called without the lock, for a realized class.
+	Supply func(cls layout.Class, sel layout.Sel, purpose Purpose)
 	// Sels are the selectors that the runtime itself sends.
 	Sels Selectors
 	// Forwarder is the result of a failed lookup (_objc_msgForward_impcache). It

@@ -17,9 +17,14 @@ type ExistingMethod struct {
 // its own lists or a category's, are returned, and get the new implementation
 // only if replace is set. The others form one list in front.
 func (rt *Runtime) AddMethods(t *cpu.Thread, cls layout.Class, methods []layout.MethodValue, replace bool) (existing []ExistingMethod, err error) {
+	purpose := ToAdd
+	if replace {
+		purpose = ToReplace
+	}
 	err = rt.withRealized(t, cls, func(cls layout.Class) {
 		var added []layout.MethodValue
 		for _, value := range methods {
+			rt.supply(cls, value.Sel, purpose)
 			own := rt.ownMethod(cls, value.Sel)
 			if own == 0 {
 				value.Types = rt.keep(value.Types)

@@ -44,7 +44,7 @@ func (p *Process) addLibraries() {
 			return mem.Addr(copied), err
 		},
 	})
-	p.threads = libthread.New(p.Machine, libthread.Config{Symbol: p.System.Symbol})
+	p.threads = libthread.New(p.Machine, p.threadConfig())
 	// Pools drain after the destructors of thread keys, so objects come later.
 	p.objects = object.New(p.Runtime)
 	p.libobjc = libobjc.New(p.objects)

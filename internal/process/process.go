@@ -19,6 +19,7 @@ import (
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/sandbox"
 	"github.com/premain-go/premain/internal/system"
 	"github.com/premain-go/premain/internal/system/sysroot"
 )
@@ -51,7 +52,9 @@ type Config struct {
 	// OSVersion is that of the device; 0 is the newest.
 	OSVersion macho.Version
 	Sysroot   *sysroot.Root
-	Debug     *debuginfo.Set
+	// Calls are sent after a launch in the sandbox.
+	Calls []sandbox.Call
+	Debug *debuginfo.Set
 }
 
 // Process is one launch. Add observers to Events, call Launch, look at the rest,
@@ -66,6 +69,8 @@ type Process struct {
 	System  *system.System
 	Loader  *dyld.Loader
 	Runtime *objc.Runtime
+	// Sandbox is nil in the other modes.
+	Sandbox *sandbox.Sandbox
 
 	libraries
 	linked map[*bundle.File]*link.Image
@@ -111,6 +116,9 @@ func New(config Config) (_ *Process, err error) {
 		RunInitializer: p.runInitializer, Analyze: analyze,
 	})
 	p.addLibraries()
+	if p.Mode == Sandbox {
+		p.Sandbox = p.newSandbox()
+	}
 	p.Main, err = p.Machine.NewThread(cpu.MainStackSize)
 	return p, err
 }
@@ -122,7 +130,7 @@ func programPath(plan *bundle.Plan) string {
 	return plan.Executable.Path
 }
 
-// Launch does all that comes before main.
+// Launch does all that comes before main. In the sandbox, queued work and Calls follow.
 func (p *Process) Launch(ctx context.Context) (err error) {
 	defer context.AfterFunc(ctx, func() { p.Machine.Stop(context.Cause(ctx)) })()
 	defer mem.Catch(&err)
@@ -130,6 +138,11 @@ func (p *Process) Launch(ctx context.Context) (err error) {
 	p.observeForTrace()
 	if err := p.Loader.Launch(p.Main); err != nil {
 		return err
+	}
+	if p.Sandbox != nil {
+		if err := p.Sandbox.AfterLaunch(p.Main, p.Calls); err != nil {
+			return err
+		}
 	}
 	return context.Cause(ctx)
 }
@@ -142,19 +155,22 @@ func (p *Process) Close() error {
 }
 
 // runInitializer is the event.InitializerRunner of the loader and the runtime.
-func (p *Process) runInitializer(t *cpu.Thread, init event.Initializer, args ...uint64) error {
+func (p *Process) runInitializer(t *cpu.Thread, init event.Initializer, args ...uint64) (err error) {
+	if p.Sandbox != nil {
+		return p.Sandbox.RunInitializer(t, init, args...)
+	}
 	p.Events.Process.InitializerBegan.Emit(init)
 	ended := event.InitializerEnded{Initializer: init, Outcome: event.NotRun}
 	if p.Mode == Run {
 		before := t.Instructions()
-		_, ended.Err = t.Call(init.Addr, args...)
+		_, err = t.Call(init.Addr, args...)
 		ended.Outcome, ended.Instructions = event.Completed, t.Instructions()-before
-		if ended.Err != nil {
+		if err != nil {
 			ended.Outcome = event.Crashed
 		}
 	}
 	p.Events.Process.InitializerEnded.Emit(ended)
-	return ended.Err
+	return err
 }
 
 func (p *Process) initializerArgs() []uint64 {

@@ -18,7 +18,7 @@ type classLog struct {
 
 type classEntry struct {
 	Realized
-	by initializerID
+	by runID
 	// sizeUnknown says that instances may have another size on a device.
 	sizeUnknown bool
 }
@@ -45,7 +45,7 @@ func (r *Recorder) realizing(e event.Realizing) {
 	swift := e.SwiftStable || e.SwiftLegacy
 	entry := classEntry{
 		Realized: Realized{Class: strings.Clone(e.Class.Name), Reason: e.Reason, Assumed: swift},
-		by:       r.initializers.current(), sizeUnknown: swift,
+		by:       r.currentID(), sizeUnknown: swift,
 	}
 	if subclass := r.classes.find(e.For); subclass != nil {
 		entry.For = subclass.Class
@@ -90,12 +90,21 @@ func (r *Recorder) laidOut(cls event.Class) {
 	}
 }
 
-func (r *Recorder) realized(initializers []Initializer) []Realized {
-	realized := make([]Realized, len(r.classes.entries))
+// realized also enters each class among the effects of the code that realized it.
+func (r *Recorder) realized() []Realized {
+	realized := make([]Realized, 0, len(r.classes.entries))
 	for i := range r.classes.entries {
 		entry := &r.classes.entries[i]
-		realized[i] = entry.Realized
-		realized[i].By = entry.by.in(initializers).Name
+		if entry.by != 0 {
+			by := r.run(entry.by)
+			if entry.By = by.Name; !entry.System {
+				by.Effects.Realized = append(by.Effects.Realized, entry.Class)
+			}
+			if by.later {
+				continue
+			}
+		}
+		realized = append(realized, entry.Realized)
 	}
 	return realized
 }

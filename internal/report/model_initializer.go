@@ -19,6 +19,8 @@ type Initializer struct {
 	Origin Origin `json:"origin,omitzero"`
 	// QueuedBy names the code that left queued work for later.
 	QueuedBy string `json:"queuedBy,omitempty"`
+	// Awaited marks queued work that ran during the launch, because an initializer waited for it.
+	Awaited bool `json:"awaited,omitempty"`
 	// Instructions is how many the guest executed: a cost that is exact and
 	// repeatable. A built-in function counts as a few.
 	Instructions uint64 `json:"instructions,omitempty"`

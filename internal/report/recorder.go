@@ -5,6 +5,7 @@ import (
 
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/process"
 )
 
@@ -14,19 +15,27 @@ import (
 // Most strings that it sees are views of guest memory or of a mapped file, and
 // it clones each one that it keeps.
 type Recorder struct {
-	process      *process.Process
-	imageNames   map[*dyld.Image]string
-	classes      classLog
-	initializers initializerLog
-	swizzles     []swizzle
+	process    *process.Process
+	imageNames map[*dyld.Image]string
+	classes    classLog
+	code       codeTable
+	pointers   pointerWatch
+	// imports names the pointers that were rebound, by their addresses.
+	imports map[mem.Addr]string
+	runLog
+	changeLog
 }
 
 // Record starts to observe a process that has not been launched.
 func Record(p *process.Process) *Recorder {
-	r := &Recorder{process: p, imageNames: map[*dyld.Image]string{}}
+	r := &Recorder{process: p, imageNames: map[*dyld.Image]string{}, code: newCodeTable(), imports: map[mem.Addr]string{}}
 	r.observeClasses()
-	r.observeInitializers()
-	r.observeSwizzles()
+	r.observeRuns()
+	if p.Mode == process.Sandbox {
+		r.observeEffects()
+		r.observeSwizzles()
+		p.Events.Loader.Loaded.Observe(func(e event.ImageRef) { r.pointers.due = append(r.pointers.due, e.Header) })
+	}
 	return r
 }
 
@@ -38,12 +47,14 @@ func (r *Recorder) Finish() *Launch {
 		Root: strings.Clone(p.Plan.Root), Arch: p.Plan.Arch.String(), Platform: p.Plan.Platform.String(),
 		MinOS: versionText(p.Plan.MinOS), OSVersion: versionText(p.OSVersion),
 		Hosted: p.Plan.Executable == nil, Executed: p.Mode != process.Inspect,
-		Images: r.images(), Initializers: r.namedInitializers(),
-		Later: []Initializer{}, Hooks: []Hook{},
+		Images:   r.images(),
 		Findings: []Finding{}, Notes: append([]string{}, p.Plan.Notes...),
 	}
-	l.Realized = r.realized(l.Initializers)
-	l.Swizzles = r.namedSwizzles(l.Initializers)
+	r.nameCode()
+	r.nameRuns()
+	l.Realized = r.realized()
+	r.finishSwizzles(l)
+	r.finishRuns(l)
 	l.Totals = l.sum()
 	l.NotChecked = l.blindSpots(p.Plan.Arch.IsARM64(), p.Sysroot != nil)
 	return l

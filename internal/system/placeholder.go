@@ -20,6 +20,8 @@ type placeholders struct {
 	bySymbol              map[string]mem.Addr
 	classes               map[string]layout.Class
 	origins               map[layout.Class]origin
+	// zeroes names the variables whose values are unknown.
+	zeroes map[mem.Addr]string
 }
 
 // origin is the library that should have supplied a symbol.
@@ -34,6 +36,7 @@ const placeholderRoom = 256 << 20
 
 func (p *placeholders) init(m *mem.Space) (err error) {
 	p.bySymbol, p.classes, p.origins = map[string]mem.Addr{}, map[string]layout.Class{}, map[layout.Class]origin{}
+	p.zeroes = map[mem.Addr]string{}
 	if p.classArena, err = newArena(m, placeholderRoom); err != nil {
 		return err
 	}
@@ -81,13 +84,15 @@ func (s *System) newPlaceholder(from origin, symbol, name string) mem.Addr {
 		return variable
 	case zeroes:
 		// Enough for a CATransform3D, the largest constant in common use.
-		return data.alloc(128)
+		addr := data.alloc(128)
+		s.placeholders.zeroes[addr] = name
+		return addr
 	}
 	return s.config.Machine.NewTrap(from.library, name, func(t *cpu.Thread) error {
-		if s.config.CallPlaceholder == nil {
+		if s.CallPlaceholder == nil {
 			return &builtin.UnimplementedError{Name: name}
 		}
-		return s.config.CallPlaceholder(t, name)
+		return s.CallPlaceholder(t, name)
 	}).Addr
 }
 
@@ -202,4 +207,11 @@ func (s *System) PlaceholderLibrary(cls layout.Class) (installName string, isSys
 	defer s.mu.Unlock()
 	from := s.placeholders.origins[cls]
 	return from.library, from.isSystem
+}
+
+// UnknownVariable is the name of the absent variable whose zeroes are at addr, or "".
+func (s *System) UnknownVariable(addr mem.Addr) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.placeholders.zeroes[addr]
 }

@@ -33,9 +33,6 @@ type Config struct {
 	// Analyze says that the launch stands for one on a device, which has every
 	// system library. Otherwise only what is built in really exists.
 	Analyze bool
-	// CallPlaceholder is what a call to a placeholder function does. By default it
-	// fails with a *builtin.UnimplementedError.
-	CallPlaceholder func(t *cpu.Thread, name string) error
 }
 
 // System implements dyld.System and objc.System.
@@ -44,6 +41,9 @@ type System struct {
 	mem    *mem.Space
 	// Index is what is known of the platform's public names.
 	Index index.Index
+	// CallPlaceholder is what a call to a placeholder function does. By default it
+	// fails with a *builtin.UnimplementedError.
+	CallPlaceholder func(t *cpu.Thread, name string) error
 
 	libraries []builtin.Library
 	// exports holds the built-in symbols by C name. It is complete, and no longer

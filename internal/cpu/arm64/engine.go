@@ -26,6 +26,9 @@ type Engine struct {
 	// as Darwin does, by the carry flag, with the errno as the result. Set it
 	// before any code runs.
 	SystemCall func(t *cpu.Thread, number int64) (failed bool, err error)
+	// Reached, if set, is told of each block that is entered for the first time
+	// since Forget.
+	Reached func(block mem.Addr)
 
 	machine *cpu.Machine
 	// recent finds most blocks with no lock.
@@ -77,9 +80,14 @@ func (e *Engine) Invalidate(r mem.Range) {
 	}
 }
 
+// Forget drops all decoded code.
+func (e *Engine) Forget() { e.Invalidate(mem.Range{End: mem.Top}) }
+
 func (e *Engine) dropBlocks() {
 	for i := range e.recent {
-		e.recent[i].Store(nil)
+		if e.recent[i].Load() != nil {
+			e.recent[i].Store(nil)
+		}
 	}
 	for _, o := range e.linked {
 		o.link.Store(nil)
@@ -116,7 +124,9 @@ func (e *Engine) resolve(from *op, pc mem.Addr) (*op, error) {
 		if block, err = e.translate(pc); err != nil {
 			return nil, err
 		}
-		e.blocks[pc] = block
+		if e.blocks[pc] = block; e.Reached != nil && block.trap == nil {
+			e.Reached(pc)
+		}
 	}
 	e.slot(pc).Store(block)
 	if from == nil || from.link.Load() != nil {

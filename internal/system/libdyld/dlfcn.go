@@ -80,6 +80,7 @@ func (l *Library) dlopen(t *cpu.Thread) error {
 	}
 	path := t.CString(0)
 	call := l.begin(t, "dlopen(%s, 0x%04X)", path, mode)
+	l.events.Opening.Emit(path)
 	image, err := l.loader.Open(t, path, mode, l.loader.ImageAt(t.Caller()))
 	if err != nil {
 		return l.fail(t, call, err, 0)

@@ -44,9 +44,14 @@ func (l *Library) imageFuncs() builtin.Funcs {
 		"_dyld_get_prog_image_header":          query(program, returnHeader),
 		"_NSGetMachExecuteHeader":              query(program, returnHeader),
 		"_NSGetExecutablePath":                 query(program, copyPath),
-		"_dyld_register_func_for_add_image":    func(t *cpu.Thread) error { return l.loader.OnAddImage(t, t.Ptr(0), callback(t.Ptr(0))) },
+		"_dyld_register_func_for_add_image":    l.watchImages,
 		"_dyld_register_func_for_remove_image": func(t *cpu.Thread) error { return l.loader.OnRemoveImage(t, t.Ptr(0), callback(t.Ptr(0))) },
 	}
+}
+
+func (l *Library) watchImages(t *cpu.Thread) error {
+	l.events.Watching.Emit(t.Ptr(0))
+	return l.loader.OnAddImage(t, t.Ptr(0), callback(t.Ptr(0)))
 }
 
 func (l *Library) imageNumber(index uint32) *dyld.Image {

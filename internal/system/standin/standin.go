@@ -1,0 +1,180 @@
+// Package standin makes up what the absent system would answer, so that code in
+// the sandbox takes the paths that it takes on a device.
+//
+// A system class gets its methods as they are searched for. A call of an absent
+// function or method returns a harmless value, and is announced as an assumption.
+package standin
+
+import (
+	"strings"
+
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/objc/object"
+	"github.com/premain-go/premain/internal/system"
+	"github.com/premain-go/premain/internal/system/index"
+)
+
+// Config is what the stand-ins need of their process.
+type Config struct {
+	Objects *object.Manager
+	System  *system.System
+	Events  *event.System
+	// OSVersion is that of the device; 0 is the newest.
+	OSVersion macho.Version
+	// Known gives the implementation of a method such as "-[UIDevice systemVersion]"
+	// whose answer need not be made up, or nil.
+	Known func(method string) cpu.Func
+}
+
+// StandIn stands in for the system of one launch in the sandbox, where one thread
+// runs at a time.
+type StandIn struct {
+	Config
+	mem *mem.Space
+	// names is the index of iOS, whose names mean the same on other platforms.
+	names index.Index
+	// own is what the user's images implement.
+	own ownMethods
+	// shared has the objects that class methods such as +sharedSession return.
+	shared map[string]object.ID
+}
+
+// New makes the stand-ins. It leaves guest memory alone.
+func New(config Config) *StandIn {
+	return &StandIn{Config: config, mem: config.Objects.Mem, names: index.For(macho.IOS), shared: map[string]object.ID{}}
+}
+
+// CallFunction is what an absent C function does.
+func (s *StandIn) CallFunction(t *cpu.Thread, name string) error {
+	if known := s.swiftFunction(name); known != nil {
+		return known(t)
+	}
+	s.Events.Assumed.Emit(name)
+	if isCxxConstructor(name) {
+		return t.Return(t.Arg(0))
+	}
+	known, _ := s.names.Symbol("_" + name)
+	return s.returnMadeUp(t, known.Value)
+}
+
+// isCxxConstructor is true of destructors too. On arm64 both return this.
+func isCxxConstructor(name string) bool {
+	if !strings.HasPrefix(name, "_ZN") {
+		return false
+	}
+	for _, mark := range [...]string{"C1E", "C2E", "D1E", "D2E"} {
+		if strings.Contains(name, mark) {
+			return true
+		}
+	}
+	return false
+}
+
+// CallMethod is what an absent method does. name is such as "-[UIView frame]".
+func (s *StandIn) CallMethod(t *cpu.Thread, name string) error {
+	owner, selector, _ := strings.Cut(strings.TrimSuffix(name[2:], "]"), " ")
+	s.Events.Assumed.Emit(name)
+	isClassMethod, self := name[0] == '+', t.Ptr(0)
+	var method index.Method
+	if class, ok := s.names.Class(owner); ok {
+		method, _ = class.Lookup(selector, isClassMethod)
+	}
+	cls := s.Objects.GetClass(self)
+	switch {
+	case !isClassMethod && isInitializer(selector) && !s.isFoundations(cls):
+		return t.ReturnPtr(self)
+	case !isClassMethod || method.Result.Nullable && !isSingleton(selector):
+		return s.returnMadeUp(t, method.Result)
+	case s.shared[name] == 0 || strings.Contains(selector, ":"):
+		result := method.Result
+		if result.Kind == index.Self || method.Class == 0 && isSingleton(selector) {
+			// The receiver may be a subclass.
+			made, err := s.instanceOf(t, layout.Class(self))
+			s.shared[name] = made
+			return returnObject(t, made, err)
+		}
+		result.Nullable = false
+		made, err := s.madeUp(t, result)
+		s.shared[name] = made
+		return returnObject(t, made, err)
+	}
+	return returnObject(t, s.shared[name], nil)
+}
+
+func isInitializer(selector string) bool {
+	rest, ok := strings.CutPrefix(strings.TrimLeft(selector, "_"), "init")
+	return ok && (rest == "" || rest[0] < 'a' || rest[0] > 'z')
+}
+
+func isSingleton(selector string) bool {
+	for _, prefix := range [...]string{"shared", "default", "standard", "main", "current"} {
+		if strings.HasPrefix(selector, prefix) && !strings.Contains(selector, ":") {
+			return true
+		}
+	}
+	return false
+}
+
+// returnObject clears the other registers of a result, whose type may be any.
+func returnObject(t *cpu.Thread, obj object.ID, err error) error {
+	if err == nil {
+		err = t.ReturnZero()
+		t.X[0] = uint64(obj)
+	}
+	return err
+}
+
+func (s *StandIn) returnMadeUp(t *cpu.Thread, value index.Value) error {
+	made, err := s.madeUp(t, value)
+	return returnObject(t, made, err)
+}
+
+// madeUp is zero, unless the value is an object of a known class that is never nil.
+func (s *StandIn) madeUp(t *cpu.Thread, value index.Value) (object.ID, error) {
+	if value.Kind != index.Object || value.Class == 0 || value.Nullable {
+		return 0, nil
+	}
+	cls := s.Objects.ClassNamed(value.Class.Name())
+	if cls == 0 {
+		cls = s.System.Class(value.Class.Name())
+	}
+	return s.instanceOf(t, cls)
+}
+
+// instanceOf makes an object that is never freed, since who owns it is not known.
+func (s *StandIn) instanceOf(t *cpu.Thread, cls layout.Class) (obj object.ID, err error) {
+	rt := s.Objects.Runtime
+	if cls == 0 {
+		return 0, nil
+	}
+	if err = rt.Initialize(t, cls, 0); err != nil {
+		return 0, err
+	}
+	if s.isFoundations(cls) {
+		obj, err = s.emptyValue(t, cls)
+	} else {
+		obj, err = s.Objects.CreateInstance(t, cls, 0)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return s.Objects.Retain(t, obj)
+}
+
+// emptyValue is an empty string or collection. Of Foundation's other classes it is nil.
+func (s *StandIn) emptyValue(t *cpu.Thread, cls layout.Class) (object.ID, error) {
+	rt := s.Objects.Runtime
+	switch strings.Replace(rt.Name(cls), "Mutable", "", 1) {
+	case "NSString", "NSArray", "NSDictionary", "NSSet", "NSData", "NSDate":
+		obj, err := rt.Send(t, cls.Addr(), rt.Sel("new"))
+		return object.ID(obj), err
+	case "NSNumber":
+		obj, err := rt.Send(t, cls.Addr(), rt.Sel("numberWithInt:"), 0)
+		return object.ID(obj), err
+	}
+	return 0, nil
+}
