@@ -55,6 +55,6 @@ func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
 	if err := checker.Finish(ctx, launched); err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
 	}
-	launched.AddOrigins(p.Loader.Images())
+	launched.AddOrigins(p)
 	return launched, nil
 }

@@ -25,8 +25,11 @@ type table struct {
 	// origins has the Origin of each file that was asked for.
 	origins  sync.Map
 	indexing sync.Once
-	// members has the addresses of each "Class", and of each "-[Class selector]" in any category.
-	members map[string][]uint64
+	// code has the addresses of each method, with and without its category, of the methods
+	// of each class, and of each metadata accessor.
+	code map[string][]uint64
+	// accessors names the metadata accessor of the Swift class at an address.
+	accessors map[uint64]string
 }
 
 type extent struct {
@@ -99,13 +102,28 @@ func (t *table) originOf(file string) Origin {
 	return origin.(Origin)
 }
 
-// OriginsOf tells where a class or a method came from. A method, such as
-// "-[UIView layoutSubviews]", has an origin for each category that defines it.
-func (image *Image) OriginsOf(name string) (origins []Origin) {
+// OriginOfClass tells where the class at an address came from. A link map knows. DWARF
+// covers only code, and there a method stands for its class, or Swift's metadata accessor.
+func (image *Image) OriginOfClass(name string, addr uint64) Origin {
+	origin := image.OriginAt(addr)
 	for _, t := range image.tables() {
-		t.indexing.Do(t.indexMembers)
-		for _, addr := range t.members[name] {
-			if origin := image.OriginAt(addr); origin != (Origin{}) && !slices.Contains(origins, origin) {
+		if origin == (Origin{}) {
+			t.indexing.Do(t.indexCode)
+			if code := t.code[cmp.Or(t.accessors[addr], name)]; len(code) > 0 {
+				origin = image.OriginAt(code[0])
+			}
+		}
+	}
+	return origin
+}
+
+// OriginsOfMethod tells where a method such as "-[UIView layoutSubviews]" came from. It
+// has an origin for each category that defines it, unless the name has a category.
+func (image *Image) OriginsOfMethod(name string) (origins []Origin) {
+	for _, t := range image.tables() {
+		t.indexing.Do(t.indexCode)
+		for _, addr := range t.code[name] {
+			if origin := image.OriginAt(addr); !slices.Contains(origins, origin) {
 				origins = append(origins, origin)
 			}
 		}
@@ -113,23 +131,27 @@ func (image *Image) OriginsOf(name string) (origins []Origin) {
 	return origins
 }
 
-// indexMembers finds a class by its own symbol. DWARF does not cover that, and there
-// the class's first method stands for it.
-func (t *table) indexMembers() {
-	t.members = map[string][]uint64{}
+func (t *table) indexCode() {
+	t.code, t.accessors = map[string][]uint64{}, map[uint64]string{}
 	for _, symbol := range t.symbols {
+		isSwift := strings.HasPrefix(symbol.name, "_$s")
+		if class, isMetadata := strings.CutSuffix(symbol.name, "N"); isSwift && isMetadata {
+			t.accessors[symbol.start] = class + "Ma"
+		}
 		if _, covered := extentAt(t.files, symbol.start); !covered {
 			continue
 		}
-		if class, ok := strings.CutPrefix(symbol.name, "_OBJC_CLASS_$_"); ok {
-			t.members[class] = []uint64{symbol.start}
-		} else if method, ok := parseMethod(symbol.name); ok {
-			t.members[method.plain()] = append(t.members[method.plain()], symbol.start)
-			if method.category != "" {
-				t.members[symbol.name] = []uint64{symbol.start}
-			} else if t.members[method.class] == nil {
-				t.members[method.class] = []uint64{symbol.start}
-			}
+		var names []string
+		switch m, isMethod := parseMethod(symbol.name); {
+		case isMethod && m.category == "":
+			names = []string{symbol.name, m.class}
+		case isMethod:
+			names = []string{symbol.name, m.plain()}
+		case isSwift && strings.HasSuffix(symbol.name, "Ma"):
+			names = []string{symbol.name}
+		}
+		for _, name := range names {
+			t.code[name] = append(t.code[name], symbol.start)
 		}
 	}
 }

@@ -1,10 +1,15 @@
 package report
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/dyld"
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/process"
 )
 
 // Origin is the pod, package or library that code came from, as a dSYM or a link map tells.
@@ -17,39 +22,65 @@ type Source struct {
 	Subjects []string `json:"subjects"`
 }
 
-// AddOrigins names the origin of each initializer, realized class and finding, for the
-// images that have a dSYM or a link map. Call it when the findings are complete.
-func (l *Launch) AddOrigins(images []*dyld.Image) {
-	described := map[string]*dyld.Image{}
-	for _, image := range images {
+// described is an image that has a dSYM or a link map.
+type described struct {
+	*dyld.Image
+	// classes are by name, with their unslid addresses.
+	classes map[string]uint64
+}
+
+func describedImages(p *process.Process) map[string]described {
+	images := map[string]described{}
+	for _, image := range p.Loader.Images() {
 		if image.Debug != nil {
-			described[image.Name] = image
-			l.Notes = slices.Concat(l.Notes, image.Debug.Mismatches, image.Debug.Damage())
+			images[image.Name] = described{image, map[string]uint64{}}
 		}
 	}
-	if len(described) == 0 {
-		return
+	for _, img := range p.Runtime.Images() {
+		if image := p.Loader.ImageAt(img.Header); image != nil && image.Debug != nil {
+			for class := range img.Entries(p.Mem, objc.ClassList) {
+				// A damaged class has no origin, and the checks tell of it.
+				_ = mem.Try(func() { images[image.Name].classes[p.Runtime.Name(layout.Class(class))] = uint64(class - image.Slide) })
+			}
+		}
+	}
+	return images
+}
+
+// originsOf takes the name of a class or of a method.
+func (d described) originsOf(name string) []Origin {
+	if addr, isClass := d.classes[name]; isClass {
+		return []Origin{d.Debug.OriginOfClass(name, addr)}
+	}
+	return d.Debug.OriginsOfMethod(name)
+}
+
+// AddOrigins names the origin of each initializer, realized class and finding, for the
+// images that have a dSYM or a link map. Call it when the findings are complete.
+func (l *Launch) AddOrigins(p *process.Process) {
+	images := describedImages(p)
+	for _, name := range slices.Sorted(maps.Keys(images)) {
+		l.Notes = slices.Concat(l.Notes, images[name].Debug.Mismatches, images[name].Debug.Damage())
 	}
 	for _, list := range [][]Initializer{l.Initializers, l.Later} {
 		for i := range list {
-			if image := described[list[i].Image]; image != nil && list[i].Offset != 0 {
+			if image, ok := images[list[i].Image]; ok && list[i].Offset != 0 {
 				list[i].Origin = image.Debug.OriginAt(image.File.Base + list[i].Offset)
 			}
 		}
 	}
 	for i := range l.Realized {
-		if image := described[l.Realized[i].Image]; image != nil {
-			if origins := image.Debug.OriginsOf(l.Realized[i].Class); len(origins) > 0 {
-				l.Realized[i].Origin = origins[0]
-			}
+		class := &l.Realized[i]
+		if addr, ok := images[class.Image].classes[class.Class]; ok {
+			class.Origin = images[class.Image].Debug.OriginOfClass(class.Class, addr)
 		}
 	}
 	for i := range l.Findings {
 		f := &l.Findings[i]
 		for _, name := range f.Images {
-			if image := described[name]; image != nil {
+			if image, ok := images[name]; ok {
 				for _, subject := range f.Subjects {
-					f.addSources(name, subject, append(image.Debug.OriginsOf(subject), l.actorsOn(name, subject)...))
+					f.addSources(name, subject, append(image.originsOf(subject), l.actorsOn(name, subject)...))
 				}
 			}
 		}
