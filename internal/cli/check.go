@@ -124,9 +124,9 @@ func (f *checkFlags) readBaseline() (_ *premain.Baseline, exists bool, _ error) 
 }
 
 func (f *checkFlags) updateBaseline(old *premain.Baseline, exists bool, report *premain.Report) (remark string, _ error) {
-	added := 0
+	added, grave := 0, 0
 	for _, l := range report.Launches {
-		added += len(l.Findings)
+		added, grave = added+len(l.Findings), grave+l.Count(premain.Error)
 	}
 	updated := old.Updated(report)
 	updated.Apply(report)
@@ -135,6 +135,9 @@ func (f *checkFlags) updateBaseline(old *premain.Baseline, exists bool, report *
 		return f.baseline + " is up to date", nil
 	}
 	remark = fmt.Sprintf("wrote %s: %d newly accepted, %d no longer found", f.baseline, added, len(old.Stale(report)))
+	if grave > 0 {
+		remark += fmt.Sprintf("; mind that %d of the new ones would stop the launch on a device", grave)
+	}
 	return remark, updated.Write(f.baseline)
 }
 

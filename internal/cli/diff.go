@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/premain-go/premain"
-	"github.com/premain-go/premain/internal/plaintext"
 	"github.com/premain-go/premain/internal/render"
 )
 
@@ -85,7 +84,7 @@ func (f *formatFlags) printDifference(cmd *cobra.Command, format string, d *prem
 	case d.Empty():
 		cmd.PrintErrln("No differences before main.")
 		for _, note := range d.Notes {
-			cmd.PrintErrln(plaintext.Line(note) + ".")
+			cmd.PrintErrln("Not compared: " + note + ".")
 		}
 	}
 	return render.Diff(out, d, f.style(out))

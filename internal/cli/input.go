@@ -52,8 +52,8 @@ func (f *inputFlags) registerExecution(cmd *cobra.Command) {
 // registerDebugInfo adds the flags of commands that name functions, and where they came from.
 func (f *inputFlags) registerDebugInfo(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.chosen.DSYMs, "dsym", nil, "name stripped functions and their pods by the dSYMs at `PATH`: one, a folder or a zip (repeatable)")
-	flags.StringArrayVar(&f.chosen.LinkMaps, "link-map", nil, "the same by the link maps at `PATH` (repeatable)")
+	flags.StringArrayVar(&f.chosen.DSYMs, "dsym", nil, "name stripped code and its pod by the dSYMs at this `PATH` (repeatable)")
+	flags.StringArrayVar(&f.chosen.LinkMaps, "link-map", nil, "name stripped code and its pod by the link maps at this `PATH` (repeatable)")
 }
 
 // options are the flags, with the variables of the environment that ask for logs.

@@ -8,6 +8,7 @@ package diff
 import (
 	"slices"
 
+	"github.com/premain-go/premain/internal/check"
 	"github.com/premain-go/premain/internal/report"
 )
 
@@ -19,7 +20,7 @@ type Difference struct {
 	Schema int `json:"schema"`
 	// Launches has only those that differ.
 	Launches []*Launch `json:"launches"`
-	// Notes tell what could not be compared.
+	// Notes tell what could not be compared, and why. They hold no text from a report.
 	Notes []string `json:"notes"`
 }
 
@@ -107,8 +108,10 @@ func (d *Difference) Fails(severity report.Severity) bool {
 func Compare(before, after *report.Report) *Difference {
 	d := &Difference{Schema: Schema, Launches: []*Launch{}, Notes: []string{}}
 	ignored := slices.Concat(before.Ignored, after.Ignored)
-	for _, rule := range ignored {
-		d.note("Findings of " + rule + " were not compared: a report was made with --ignore")
+	for _, rule := range check.IDs() {
+		if slices.Contains(ignored, rule) {
+			d.note("Findings of " + rule + ": a report was made with --ignore")
+		}
 	}
 	launches := pairLaunches(before, after)
 	for j, l := range after.Launches {
@@ -150,7 +153,7 @@ func (d *Difference) add(kind Kind, c *comparison) {
 		l.Initializers, l.InitializerCost = c.initializers()
 		l.Realized, l.Swizzles, l.Cost = c.realized(), c.swizzles(), c.cost()
 		if !c.executed && len(c.old.Initializers)+len(c.new.Initializers) > 0 {
-			d.note("What the initializers do was not compared: " + c.whyNotExecuted())
+			d.note("What the initializers do: " + c.whyNotExecuted())
 		}
 	}
 	changes := len(l.Findings) + len(l.Cost) + len(l.InitializerCost)

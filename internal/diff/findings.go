@@ -88,14 +88,15 @@ func lacking(f report.Finding, claims []claim, other map[claim]report.Severity, 
 }
 
 // victory is whose code runs for a class or a method.
-type victory struct{ subject, contest, winner string }
+type victory struct{ subject, rule, image, method string }
 
+// victories are in the order of the findings, where the first about a subject has its winner.
 func (c *comparison) victories(s side) (victories []victory) {
-	seen := map[victory]bool{}
+	seen := map[claim]bool{}
 	for _, f := range c.findingsOn(s) {
 		for _, subject := range f.Subjects {
-			if contest := (victory{subject, f.Rule, ""}); f.Winner != "" && !seen[contest] {
-				victories, seen[contest] = append(victories, victory{subject, f.Rule, f.Winner}), true
+			if contest := (claim{rule: f.Rule, subject: subject}); f.Winner != "" && !seen[contest] {
+				victories, seen[contest] = append(victories, victory{subject, f.Rule, f.Winner, f.Winning[subject]}), true
 			}
 		}
 	}
@@ -104,12 +105,19 @@ func (c *comparison) victories(s side) (victories []victory) {
 
 func (c *comparison) winners() (changes []Change) {
 	contests := newPairing(c.victories(oldSide), c.victories(newSide))
-	contests.by(func(v victory, _ side) string { return v.contest + "\x00" + v.subject })
-	// A method that one category overrode, and that two now collide on.
-	contests.by(func(v victory, _ side) string { return v.subject })
+	contests.by(func(v victory, _ side) string { return v.rule + "\x00" + v.subject })
+	told := map[string]bool{}
 	for was, is := range contests.pairs() {
-		if !c.sameHome(was.winner, is.winner) {
-			changes = append(changes, Change{Change: Changed, Name: is.subject, Detail: is.contest, Old: was.winner, New: is.winner})
+		change := Change{Change: Changed, Name: is.subject, Detail: is.rule, Old: was.image, New: is.image}
+		if c.sameHome(was.image, is.image) {
+			if was.method == is.method || was.method == "" || is.method == "" {
+				continue
+			}
+			change.Image, change.Old, change.New = is.image, was.method, is.method
+		}
+		// One method may both collide and override.
+		if !told[is.subject] {
+			changes, told[is.subject] = append(changes, change), true
 		}
 	}
 	return changes

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/premain-go/premain/internal/diff"
+	"github.com/premain-go/premain/internal/report"
 )
 
 // What a summary of changes has room for. New errors and warnings are never folded.
@@ -138,30 +140,34 @@ func (p *page) changes(indent int, changes []diff.Change) {
 }
 
 func (p *page) changedFindings(indent int, findings []diff.Finding) {
-	isMild := func(f diff.Finding) bool { return f.Change == diff.Removed || f.Severity.Rank() < 2 }
+	isMild := func(f diff.Finding) bool { return f.Change == diff.Removed || f.Severity == report.Note }
 	grave := slices.DeleteFunc(slices.Clone(findings), isMild)
 	mild := slices.DeleteFunc(slices.Clone(findings), func(f diff.Finding) bool { return !isMild(f) })
 	n := p.shown(len(mild), shownMildFindings)
 	for _, f := range slices.Concat(grave, mild[:n]) {
 		p.line(indent, markOf(f.Change), plain.of("  "+when(f.OldSeverity != "", string(f.OldSeverity)+" → ")+string(f.Severity)+": "), bold.of(f.Rule))
-		if len(f.Only) > 0 {
-			label := when(f.Change == diff.Added, "Now also: ") + when(f.Change == diff.Removed, "No longer: ")
-			p.prose(indent+5, plain.of(label), plain.of(p.list(f.Only, annotatedSubjects)+"."))
-			if f.Change == diff.Removed {
-				continue
-			}
-		}
-		if f.Change == diff.Removed {
-			p.prose(indent+5, span{}, faint.of(f.Message))
-			continue
-		}
-		p.prose(indent+5, span{}, plain.of(f.Message))
-		for _, remark := range p.remarks(f.Finding) {
-			p.prose(indent+5, remark.ink.of(remark.label), plain.of(remark.text))
-		}
+		p.changedFinding(indent+5, f)
 	}
 	if n < len(mild) {
 		p.line(indent+3, faint.of("… and "+number(len(mild)-n)+" more"))
+	}
+}
+
+func (p *page) changedFinding(indent int, f diff.Finding) {
+	only := p.list(f.Only, annotatedSubjects) + "."
+	switch {
+	case f.Change == diff.Removed && len(f.Only) > 0:
+		p.prose(indent, plain.of("No longer, in "+strings.Join(f.Images, " and ")+": "), plain.of(only))
+	case f.Change == diff.Removed:
+		p.prose(indent, span{}, faint.of(f.Message))
+	default:
+		p.prose(indent, span{}, plain.of(f.Message))
+		if len(f.Only) > 0 {
+			p.prose(indent, yellow.of("New: "), plain.of(only))
+		} else {
+			p.details(indent+2, f.Details)
+		}
+		p.putRemarks(indent, f.Finding)
 	}
 }
 

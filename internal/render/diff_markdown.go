@@ -40,8 +40,7 @@ func DiffMarkdown(w io.Writer, d *diff.Difference, verbose bool) error {
 		}
 	}
 	for _, note := range d.Notes {
-		// Saved reports name the rules that they ignored.
-		fmt.Fprintf(&out, "\n> %s\n", codeUnlessPlain(note+"."))
+		fmt.Fprintf(&out, "\n> Not compared: %s.\n", note)
 	}
 	if folded {
 		out.WriteString("\n<sub>Long lists are folded; `premain diff -v` shows everything.</sub>\n")
@@ -106,13 +105,4 @@ func codeSpan(text string) string {
 	fence := fenceFor(text, 1)
 	pad := when(len(fence) > 1, " ")
 	return fence + pad + text + pad + fence
-}
-
-// codeUnlessPlain leaves a sentence of ordinary words as it is.
-func codeUnlessPlain(text string) string {
-	body := strings.ReplaceAll(strings.TrimSuffix(text, "."), ": ", " ")
-	if strings.Trim(strings.ToLower(body), "abcdefghijklmnopqrstuvwxyz -") == "" {
-		return text
-	}
-	return codeSpan(text)
 }

@@ -128,15 +128,23 @@ func (p *page) finding(f report.Finding) {
 	}
 	p.line(2, color.of(string(f.Severity)), plain.of(": "), bold.of(f.Rule))
 	p.prose(4, span{}, plain.of(f.Message))
-	n := p.shown(len(f.Details), shownDetails)
-	for _, detail := range f.Details[:n] {
-		p.line(6, plain.of(detail))
+	p.details(6, f.Details)
+	p.putRemarks(4, f)
+}
+
+func (p *page) details(indent int, details []string) {
+	n := p.shown(len(details), shownDetails)
+	for _, detail := range details[:n] {
+		p.line(indent, plain.of(detail))
 	}
-	if n < len(f.Details) {
-		p.line(6, faint.of("… and "+number(len(f.Details)-n)+" more"))
+	if n < len(details) {
+		p.line(indent, faint.of("… and "+number(len(details)-n)+" more"))
 	}
+}
+
+func (p *page) putRemarks(indent int, f report.Finding) {
 	for _, remark := range p.remarks(f) {
-		p.prose(4, remark.ink.of(remark.label), plain.of(remark.text))
+		p.prose(indent, remark.ink.of(remark.label), plain.of(remark.text))
 	}
 }
 

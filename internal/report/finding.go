@@ -39,6 +39,9 @@ type Finding struct {
 	// Images and Winner are names of images.
 	Images []string `json:"images"`
 	Winner string   `json:"winner,omitempty"`
+	// Winning has, for a method that categories collide on, the one that runs, such as
+	// "-[UIView(Track) track]". It tells apart the rivals within one image.
+	Winning map[string]string `json:"winning,omitempty"`
 	// Details are lines of evidence, such as each path that was tried. A summary
 	// shows only the first few.
 	Details []string `json:"details,omitempty"`
