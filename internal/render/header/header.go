@@ -7,7 +7,9 @@
 package header
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/premain-go/premain/internal/dump"
 )
@@ -46,6 +48,7 @@ type writer struct {
 	speller
 	text      []byte
 	arguments argumentNames
+	accessors map[accessor]*property
 	// offsets asks for those of ivars.
 	offsets bool
 
@@ -213,36 +216,64 @@ func (w *writer) end(d *dump.Declaration) {
 }
 
 // members writes those that are optional, or those that are not, and reports
-// whether there are others.
+// whether there are others. Accessors come last, since the properties tell of them.
 func (w *writer) members(d *dump.Declaration, optional bool) (others bool) {
+	w.accessors = map[accessor]*property{}
 	var previous *dump.Entry
-	admit := func(e *dump.Entry, isMethod bool) bool {
-		if e.Optional != optional {
-			others = true
-			return false
-		}
-		sameSource := previous != nil && previous.From == e.From
-		if !sameSource || isMethod && previous.Class != e.Class {
-			w.paragraph()
-			if e.From != nil {
-				w.put("// From the category ", remark(e.From.Category+", in "+e.From.Image), "\n")
-			} else if previous != nil && !sameSource {
-				w.put("// The class's own\n")
-			}
-		}
-		previous = e
-		return true
-	}
+	var copied []string
 	for i := range d.Properties {
-		if p := &d.Properties[i]; admit(&p.Entry, false) {
+		switch p := &d.Properties[i]; {
+		case p.Optional != optional:
+			others = true
+		case isNSObjects(p) && len(d.Protocols) > 0:
+			if !p.Shadowed {
+				copied = append(copied, p.Name)
+			}
+		default:
+			w.group(previous, &p.Entry, "", false)
 			w.property(p)
+			previous = &p.Entry
 		}
 	}
-	previous = nil
-	for i := range d.Methods {
-		if m := &d.Methods[i]; admit(&m.Entry, true) {
-			w.method(m)
+	if len(copied) > 0 {
+		if previous == nil {
+			w.paragraph()
+		}
+		w.put("// Properties of <NSObject>: ", strings.Join(copied, ", "), "\n")
+	}
+	// A merged class stays in lookup order.
+	merged := slices.ContainsFunc(d.Methods, func(m dump.Method) bool { return m.From != nil })
+	for _, accessors := range [...]bool{false, true} {
+		previous = nil
+		for i := range d.Methods {
+			m := &d.Methods[i]
+			owner := w.accessors[accessor{m.Name, m.Class}]
+			if m.Optional != optional {
+				others = true
+			} else if accessors == (owner != nil && !merged) {
+				w.group(previous, &m.Entry, when(accessors, "// Accessors\n", when(merged, ownHeading, "")), !accessors)
+				w.method(m, owner)
+				previous = &m.Entry
+			}
 		}
 	}
 	return others
+}
+
+const ownHeading = "// The class's own\n"
+
+// group begins a paragraph where the source changes and, if bySide, where the side does.
+func (w *writer) group(previous, e *dump.Entry, heading string, bySide bool) {
+	if previous != nil && previous.From == e.From && (!bySide || previous.Class == e.Class) {
+		return
+	}
+	w.paragraph()
+	switch {
+	case e.From != nil:
+		w.put("// From the category ", remark(e.From.Category+", in "+e.From.Image), "\n")
+	case previous != nil && previous.From != nil:
+		w.put(ownHeading)
+	default:
+		w.put(heading)
+	}
 }

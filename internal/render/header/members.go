@@ -56,7 +56,9 @@ func (w *writer) signature(types string) *methodTypes {
 	})
 }
 
-func (w *writer) method(m *dump.Method) {
+// method writes a method. One that is an accessor takes the type of its property,
+// which names the class where the method's own encoding says only id.
+func (w *writer) method(m *dump.Method, accessorOf *property) {
 	sign, count := when(m.Class, "+ ", "- "), strings.Count(m.Name, ":")
 	slots := w.signature(cmp.Or(m.ExtendedTypes, m.Types)).slots
 	if len(slots) != count+1 {
@@ -71,6 +73,9 @@ func (w *writer) method(m *dump.Method) {
 		w.put("// ", sign, "(", strings.Join(slots, ", "), ")", remark(m.Name), ";")
 		w.endLine(m.Address)
 		return
+	}
+	if accessorOf != nil && count <= 1 && accessorOf.refines(slots[count]) {
+		slots = append(append(make([]string, 0, 2), slots[:count]...), accessorOf.object)
 	}
 	w.put(when(m.Shadowed, "// ", ""), sign, "(", slots[0], ")")
 	rest := m.Name
@@ -130,12 +135,51 @@ func (w *writer) ivar(ivar *dump.Ivar, renamed map[string]string) {
 	w.endLine(0, offset, when(name == ivar.Name || ivar.Name == "", "", "named "+ivar.Name), about)
 }
 
-// property is a property's type, and its attributes up to the names of its accessors.
+// property is all of a property but its name and its ivar's.
 type property struct {
 	spelt
 	declarator
+	encoding.Property
 	attributes string
-	dynamic    bool
+	// object is the type, if it is an object's.
+	object string
+}
+
+// refines reports whether the property's type says more than an accessor's. Older
+// compilers encode a typedef of a generic class as a pointer to a structure.
+func (p *property) refines(slot string) bool {
+	return p.object != "" && (slot == "id" || strings.TrimPrefix(slot, "struct ") == p.object)
+}
+
+// isNSObjects reports whether a property is one that the compiler copies into each
+// class that adopts the protocol NSObject.
+func isNSObjects(p *dump.Property) bool {
+	switch p.Name {
+	case "hash":
+		return p.Attributes == "TQ,R"
+	case "superclass":
+		return p.Attributes == "T#,R"
+	case "description", "debugDescription":
+		return p.Attributes == `T@"NSString",R,C` || p.Attributes == `T@"NSString",?,R,C`
+	}
+	return false
+}
+
+// accessor is the name and the side of a method.
+type accessor struct {
+	name  string
+	class bool
+}
+
+// noteAccessors enters the methods that a property implies.
+func (w *writer) noteAccessors(p *dump.Property, spelling *property) {
+	w.accessors[accessor{cmp.Or(spelling.Getter, p.Name), p.Class}] = spelling
+	if setter := spelling.Setter; !spelling.ReadOnly {
+		if setter == "" {
+			setter = "set" + strings.ToUpper(p.Name[:1]) + p.Name[1:] + ":"
+		}
+		w.accessors[accessor{setter, p.Class}] = spelling
+	}
 }
 
 func (w *writer) property(p *dump.Property) {
@@ -150,13 +194,16 @@ func (w *writer) property(p *dump.Property) {
 		w.endLine(0, p.Attributes)
 		return
 	}
+	if !p.Shadowed {
+		w.noteAccessors(p, spelling)
+	}
 	w.put(when(p.Shadowed, "// @property ", "@property "))
 	if p.Class || spelling.attributes != "" {
 		w.put(when(p.Class, "(class", "("), when(p.Class && spelling.attributes != "", ", ", ""), spelling.attributes, ") ")
 	}
 	w.put(spelling.before, p.Name, spelling.after, ";")
 	var storage string
-	if spelling.dynamic {
+	if spelling.Dynamic {
 		storage = "@dynamic"
 	} else if ivar != "" && (ivar[0] != '_' || ivar[1:] != p.Name) {
 		storage = "ivar " + ivar
@@ -169,7 +216,10 @@ func (w *writer) spellProperty(p encoding.Property) *property {
 		return &property{}
 	}
 	w.records.learn(p.Type)
-	spelling := &property{declarator: w.spell(p.Type, place{}), dynamic: p.Dynamic}
+	spelling := &property{declarator: w.spell(p.Type, place{}), Property: p}
+	if p.Type.Kind == encoding.Object {
+		spelling.object = spelling.of("")
+	}
 	isObject := p.Type.Kind == encoding.Object || p.Type.Kind == encoding.Block || p.Type.Kind == encoding.Class
 	owns := p.Copy || p.Strong || p.Weak
 	if owns && !isObject {

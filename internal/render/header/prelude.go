@@ -57,18 +57,24 @@ func headerOfTag(tag string) systemHeader {
 		return inEverySDK("objc/objc.h")
 	case "objc_method_description":
 		return inEverySDK("objc/runtime.h")
-	case "_opaque_pthread_t":
+	case "_opaque_pthread_t", "_opaque_pthread_attr_t", "_opaque_pthread_cond_t", "_opaque_pthread_mutex_t",
+		"_opaque_pthread_once_t", "_opaque_pthread_rwlock_t", "sched_param":
 		return inEverySDK("pthread.h")
 	case "os_unfair_lock_s":
 		return inEverySDK("os/lock.h")
-	case "timeval":
+	case "timespec", "tm", "timeval", "timezone", "itimerval":
 		return inEverySDK("sys/time.h")
-	case "timespec", "tm":
-		return inEverySDK("time.h")
 	case "__sFILE":
 		return inEverySDK("stdio.h")
-	case "_NSRange", "CGPoint", "CGSize", "CGRect", "NSEdgeInsets", "__sbuf", "_opaque_pthread_mutex_t", "_opaque_pthread_cond_t",
-		"_opaque_pthread_rwlock_t", "_opaque_pthread_attr_t", "__darwin_pthread_handler_rec", "mach_timebase_info":
+	case "stat":
+		return inEverySDK("sys/stat.h")
+	case "sockaddr":
+		return inEverySDK("sys/socket.h")
+	case "in_addr", "in6_addr", "sockaddr_in":
+		return inEverySDK("netinet/in.h")
+	case "mach_timebase_info":
+		return inEverySDK("mach/mach_time.h")
+	case "_NSRange", "CGPoint", "CGSize", "CGRect", "NSEdgeInsets", "__sbuf", "__darwin_pthread_handler_rec":
 		return framework("Foundation")
 	case "CGVector", "CGAffineTransform":
 		return framework("CoreGraphics")
@@ -137,8 +143,11 @@ func (w *writer) prelude(c *catalog, external []*dump.External) {
 		ownsRoot = ownsRoot || own.classes["NSObject"] != nil
 	}
 	blocks.declare(inEverySDK(when(ownsRoot, "objc/objc.h", rootHeader)), "")
-	// Every binary carries its own copy of the protocols that it uses.
-	w.put("#pragma clang diagnostic ignored \"-Wduplicate-protocol\"\n\n")
+	// Each binary has its own copy of the protocols that it uses, and no typedefs.
+	for _, warning := range [...]string{"duplicate-protocol", "incompatible-property-type", "property-attribute-mismatch"} {
+		w.put(`#pragma clang diagnostic ignored "-W`, warning, "\"\n")
+	}
+	w.paragraph()
 
 	byName := map[string]*dump.External{}
 	for _, class := range external {
