@@ -61,6 +61,7 @@ func (rt *Runtime) MethodSources(cls layout.Class, side layout.Side) (sources []
 	m, holder := rt.Mem, rt.holder(cls, side)
 	categories := rt.categoriesOf(holder, side)
 	if !holder.IsRealized(m) {
+		rt.System.Complete(holder)
 		for _, category := range slices.Backward(categories) {
 			if list := category.Methods(m, side); list != 0 {
 				sources = append(sources, MethodSource{List: list, Category: category})

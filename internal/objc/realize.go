@@ -29,6 +29,7 @@ func (rt *Runtime) realize(cls layout.Class, why cause) layout.Class {
 		panic(&mem.Fault{Addr: cls.Addr(), Cause: layout.ErrClassCycle})
 	}
 
+	rt.System.Complete(cls)
 	// Marking it realized first is what ends the recursion at the root.
 	rw := rt.addRW(cls)
 	rt.announceRealizing(cls, why)

@@ -49,6 +49,9 @@ type System interface {
 	Class(name string) layout.Class
 	// IsPlaceholder reports whether a class or metaclass stands in for an absent one.
 	IsPlaceholder(cls layout.Class) bool
+	// Complete writes the methods of a built-in class or metaclass, if they were
+	// put off. It is called with the runtime's lock held.
+	Complete(cls layout.Class)
 }
 
 // Program is what the runtime's behaviour depends on in the executable.

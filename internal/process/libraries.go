@@ -9,6 +9,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/foundation"
 	"github.com/premain-go/premain/internal/system/libdyld"
 	"github.com/premain-go/premain/internal/system/libobjc"
 	"github.com/premain-go/premain/internal/system/libsystem"
@@ -22,6 +23,7 @@ type libraries struct {
 	objects    *object.Manager
 	libobjc    *libobjc.Library
 	exceptions *libobjc.Exceptions
+	foundation *foundation.Library
 }
 
 // addLibraries makes the built-in libraries, and tells each what it needs of the others.
@@ -39,6 +41,7 @@ func (p *Process) addLibraries() {
 		Host: host, Events: &p.Events.System, Args: p.Args, Env: env,
 		Platform: uint32(p.Plan.Platform), OSVersion: uint32(p.OSVersion),
 		BeforeExit: dl.DestroyThreadLocals,
+		Describe:   func(t *cpu.Thread, obj mem.Addr) (string, error) { return p.foundation.DescribeForC(t, obj) },
 		CopyBlock: func(t *cpu.Thread, block mem.Addr) (mem.Addr, error) {
 			copied, err := p.objects.CopyBlock(t, object.Block(block))
 			return mem.Addr(copied), err
@@ -52,6 +55,8 @@ func (p *Process) addLibraries() {
 	cxx := p.newCxx()
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
 	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)
+	p.foundation = p.newFoundation()
+	p.System.Add(p.foundation.Builtin())
 }
 
 // Builtins lists what the built-in libraries export on either CPU, for the SDK.

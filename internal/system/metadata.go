@@ -131,9 +131,19 @@ func (w *metadataWriter) class(name string) *builtinClass {
 func (w *metadataWriter) defineClass(image *builtinImage, c *builtinClass) {
 	m := w.mem
 	protocols := w.protocolList(image, c.Protocols)
-	for side, cls := range [...]layout.Class{c.addr, c.addr.Isa(m)} {
-		cls.RO(m).Set(m, layout.ROMethods, w.methodList(image, c.Name, layout.Side(side), c.Methods))
+	pair := [...]layout.Class{c.addr, c.addr.Isa(m)}
+	writeMethods := func(methods []builtin.Method) {
+		for side, cls := range pair {
+			delete(w.incomplete, cls)
+			cls.RO(m).Set(m, layout.ROMethods, w.methodList(image, c.Name, layout.Side(side), methods))
+		}
+	}
+	writeMethods(c.Methods)
+	for _, cls := range pair {
 		cls.RO(m).Set(m, layout.ROProtocols, protocols)
+		if c.LateMethods != nil {
+			w.incomplete[cls] = func() { writeMethods(c.LateMethods()) }
+		}
 	}
 	ivars, entry := image.list(layout.IvarSize, len(c.Ivars))
 	for _, v := range c.Ivars {
@@ -145,6 +155,13 @@ func (w *metadataWriter) defineClass(image *builtinImage, c *builtinClass) {
 	}
 	c.addr.RO(m).Set(m, layout.ROIvars, ivars)
 	c.addr.RO(m).Set(m, layout.ROProperties, image.propertyList(c.Properties))
+}
+
+// Complete implements objc.System.
+func (s *System) Complete(cls layout.Class) {
+	if writeMethods := s.incomplete[cls]; writeMethods != nil {
+		writeMethods()
+	}
 }
 
 func (w *metadataWriter) defineCategory(image *builtinImage, c builtin.Category) mem.Addr {

@@ -17,6 +17,7 @@ import (
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/system/builtin"
 	"github.com/premain-go/premain/internal/system/index"
 	"github.com/premain-go/premain/internal/system/sysroot"
@@ -49,6 +50,8 @@ type System struct {
 	// exports holds the built-in symbols by C name. It is complete, and no longer
 	// changes, once Builtins has returned.
 	exports map[string]*export
+	// incomplete holds the classes and metaclasses whose methods are yet to be written.
+	incomplete map[layout.Class]func()
 
 	// mu guards the placeholders.
 	mu           sync.Mutex
@@ -66,7 +69,7 @@ type export struct {
 
 // New makes a system with no built-in libraries yet.
 func New(config Config) *System {
-	return &System{config: config, mem: config.Machine.Mem, Index: index.For(config.Platform)}
+	return &System{config: config, mem: config.Machine.Mem, Index: index.For(config.Platform), incomplete: map[layout.Class]func(){}}
 }
 
 // Add adds built-in libraries, before the launch.

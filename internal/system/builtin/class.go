@@ -15,6 +15,9 @@ type Class struct {
 	Size  uint32
 	Ivars []Ivar
 	Members
+	// LateMethods, if set, gives the methods when the runtime first needs them, so
+	// that a launch pays only for the classes that it uses. There can be no +load.
+	LateMethods func() []Method
 	NonLazy bool
 	// Symbol is one more C name for the class's address.
 	Symbol string

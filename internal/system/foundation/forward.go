@@ -1,0 +1,149 @@
+package foundation
+
+import (
+	"fmt"
+
+	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/index"
+)
+
+// AbsentMethod is a method that a system class has on a device, or may have, and lacks here.
+type AbsentMethod struct {
+	Receiver ID
+	Sel      layout.Sel
+	// Name is as in "-[NSString lowercaseString]", with the system's class.
+	Name string
+	// Known is what the index says. Its Class is 0 if the index says nothing, and
+	// the receiver descends from a placeholder.
+	Known index.Method
+	// Stret says that the address for the result comes before the receiver.
+	Stret bool
+}
+
+func failAbsent(_ *cpu.Thread, method AbsentMethod) error {
+	return &builtin.UnimplementedError{Name: method.Name}
+}
+
+// absentMethod reports whether the system may have the method that a message missed.
+func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method AbsentMethod, possible bool) {
+	cls, selector := c.objects.GetClass(receiver), c.selName(sel)
+	side := layout.SideOf(c.Mem, cls)
+	method = AbsentMethod{Receiver: receiver, Sel: sel, Stret: stret}
+	for ancestor := range cls.Lineage(c.Mem) {
+		isPlaceholder := c.objects.System.IsPlaceholder(ancestor)
+		if image := c.objects.ImageOf(ancestor.Addr()); !isPlaceholder && (image == nil || !image.IsSystem) {
+			continue
+		}
+		name := c.objects.Name(ancestor)
+		if !possible {
+			method.Name, possible = fmt.Sprintf("%v[%s %s]", side, name, selector), isPlaceholder
+		}
+		// Names mean the same on every platform.
+		if public, ok := index.For(macho.IOS).Class(name); ok {
+			method.Known, ok = public.Lookup(selector, side == layout.ClassSide)
+			return method, possible || ok && !method.Known.Uncertain || ok && method.Known.Class.Name() != "NSObject"
+		}
+	}
+	return method, possible
+}
+
+// forward is ___forwarding___: where a message with no method ends up. The
+// receiver is argument first, which is 1 if the address for the result precedes it.
+func (c Call) forward(first int) {
+	receiver, sel := c.Ptr(first), c.selArg(first+1)
+	absent, mayBeAbsent := c.absentMethod(receiver, sel, first == 1)
+	if mayBeAbsent && absent.Known.Class != 0 && !absent.Known.Uncertain {
+		c.Check(c.Absent(c.Thread, absent))
+		return
+	}
+
+	// The fast way: another object takes the very same message.
+	if c.implements(receiver, "forwardingTargetForSelector:") {
+		if target := c.Send(receiver, "forwardingTargetForSelector:", ID(sel)); target != 0 && target != receiver {
+			c.SetArg(first, uint64(target))
+			c.Check(c.Jump(c.objects.System.Symbol([...]string{"objc_msgSend", "objc_msgSend_stret"}[first])))
+			return
+		}
+	}
+
+	// The full way: the message becomes an object.
+	var signature ID
+	if c.mustImplement(receiver, "methodSignatureForSelector:", "trouble ahead") {
+		signature = c.Send(receiver, "methodSignatureForSelector:", ID(sel))
+	}
+	switch {
+	case signature != 0:
+		c.forwardInvocation(receiver, signature)
+	case mayBeAbsent:
+		c.Check(c.Absent(c.Thread, absent))
+	default:
+		if c.mustImplement(receiver, "doesNotRecognizeSelector:", "abort") {
+			c.Send(receiver, "doesNotRecognizeSelector:", ID(sel))
+		}
+		c.Check(&cpu.Signal{Number: cpu.SIGTRAP, Reason: c.messageName(receiver, sel) + " was not recognized, and no exception was raised"})
+	}
+}
+
+func (c Call) mustImplement(receiver ID, selector, consequence string) bool {
+	implements := c.implements(receiver, selector)
+	if !implements {
+		c.log("*** NSForwarding: warning: object %v of class '%s' does not implement %s -- %s", receiver, c.className(receiver), selector, consequence)
+	}
+	return implements
+}
+
+func (c Call) forwardInvocation(receiver, signature ID) {
+	in := c.newInvocation(c.cls.invocation, signature)
+	c.autorelease(in.obj)
+	for i, value := range c.receive(in.v) {
+		in.set(in.v.args[i], value)
+	}
+	// A class's resolver sees this question on a Mac too.
+	if c.implements(receiver, "_forwardStackInvocation:") {
+		c.Send(receiver, "_forwardStackInvocation:", in.obj)
+	} else if c.mustImplement(receiver, "forwardInvocation:", "dropping message") {
+		c.Send(receiver, "forwardInvocation:", in.obj)
+	}
+	c.answer(in.v, in.get(in.v.result))
+}
+
+// signatureIn is that of a class's method, or else of one that its protocols declare.
+func (c Call) signatureIn(cls layout.Class, sel layout.Sel) ID {
+	if sel == 0 {
+		return 0
+	}
+	method := must(c.objects.Method(c.Thread, cls, sel))
+	for ancestor := range cls.Lineage(c.Mem) {
+		for _, protocol := range must(c.objects.Protocols(c.Thread, ancestor)) {
+			for _, required := range [...]bool{true, false} {
+				if method == 0 {
+					method = c.objects.ProtocolMethod(protocol, sel, layout.KindOf(required, layout.SideOf(c.Mem, cls)))
+				}
+			}
+		}
+	}
+	if types := c.typesOf(method); types != "" {
+		return c.signature(types)
+	}
+	return 0
+}
+
+func (c Call) typesOf(method layout.Method) string {
+	if method == 0 || method.Value(c.Mem).Types == 0 {
+		return ""
+	}
+	return c.cString(method.Value(c.Mem).Types)
+}
+
+func raiseUnrecognized(c Call) {
+	kind := "instance"
+	if c.objects.GetClass(c.self()).IsMeta(c.Mem) {
+		kind = "class"
+	}
+	reason := fmt.Sprintf("%s: unrecognized selector sent to %s %v", c.messageName(c.self(), c.selArg(2)), kind, c.self())
+	c.log("%s", reason)
+	c.Raise(invalidArgument, "%s", reason)
+}
