@@ -164,7 +164,8 @@ func (rt *Runtime) announceReplacements(cls layout.Class, categories []Category)
 			if hidden == 0 {
 				hidden = rt.ownMethod(cls, sel)
 			}
-			if hidden != 0 && sel != rt.Sels.Load {
+			// On a device the shared cache has attached the system's categories already.
+			if hidden != 0 && sel != rt.Sels.Load && !category.Image.IsSystem {
 				rt.Events.MethodReplaced.Emit(event.MethodReplaced{
 					Category: rt.describeCategory(category, cls), Selector: sel.Name(m),
 					OldIMP: rt.imp(hidden), NewIMP: rt.imp(method),
