@@ -47,7 +47,8 @@ func Launch(ctx context.Context, paths []string, options Options) (*Report, erro
 
 // launch takes a new process up to main, and leaves it open for a closer look.
 func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
-	recorder, checker := report.Record(p), check.Observe(p)
+	recorder := report.Record(p)
+	checker := check.Observe(p, recorder)
 	if err := p.Launch(ctx); err != nil {
 		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
 	}

@@ -15,6 +15,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/process"
@@ -35,6 +36,8 @@ func families() []family {
 		watchSuperclasses,
 		watchArchives,
 		watchMetadata,
+		watchCrashes,
+		watchSwizzles,
 		watchLimits,
 	}
 }
@@ -45,6 +48,8 @@ type Checker struct {
 	conclusions []func()
 	// launch is set when the launch is over.
 	launch *report.Launch
+	// ran is the launch with the code of the unlinked images too.
+	ran func() *report.Launch
 	// unlinked has the names of the images that were opened only to be checked.
 	unlinked map[string]bool
 	// namesakes counts the images of each name.
@@ -56,8 +61,14 @@ type Checker struct {
 }
 
 // Observe starts to watch a process that has not been launched.
-func Observe(p *process.Process) *Checker {
+func Observe(p *process.Process, recorder *report.Recorder) *Checker {
 	c := &Checker{process: p, unlinked: map[string]bool{}, namesakes: map[string]int{}}
+	c.ran = sync.OnceValue(func() *report.Launch {
+		if len(c.unlinked) == 0 {
+			return c.launch
+		}
+		return recorder.Finish()
+	})
 	for _, watch := range families() {
 		c.conclusions = append(c.conclusions, watch(c))
 	}

@@ -16,6 +16,8 @@ func Text(w io.Writer, r *report.Report, style Style) error {
 		p.images(l)
 		p.classes(l)
 		p.initializers(l)
+		p.later(l)
+		p.effects(l)
 		p.swizzles(l)
 		p.notChecked(l)
 	})

@@ -11,7 +11,6 @@ import (
 const (
 	shownInitializers = 16
 	shownOfRun        = 4
-	shownSwizzles     = 10
 )
 
 func (p *page) initializers(l *report.Launch) {
@@ -86,7 +85,7 @@ func notableIn(l *report.Launch) func(report.Initializer) bool {
 
 func initializerRow(position int, image string, i report.Initializer) []span {
 	row := []span{faint.of(number(position)), cyan.of(image), plain.of(i.Name + from(i.Origin))}
-	if i.Outcome == event.NotRun {
+	if i.Outcome == event.NotRun && i.Cause == "" {
 		return row
 	}
 	row = append(row, faint.of(number(i.Instructions)))
@@ -94,7 +93,7 @@ func initializerRow(position int, image string, i report.Initializer) []span {
 	switch i.Outcome {
 	case event.Crashed:
 		return append(row, red.of(outcome))
-	case event.Stopped:
+	case event.Stopped, event.NotRun:
 		return append(row, yellow.of(outcome))
 	case event.Partial:
 		return append(row, faint.of(outcome))
@@ -122,20 +121,4 @@ func foldedRow(folded []report.Initializer, image string) []span {
 		row = append(row, faint.of(number(instructions)))
 	}
 	return row
-}
-
-func (p *page) swizzles(l *report.Launch) {
-	if len(l.Swizzles) == 0 {
-		return
-	}
-	p.heading("Swizzles", count(len(l.Swizzles), "method")+" given another implementation, in order")
-	n := p.shown(len(l.Swizzles), shownSwizzles)
-	var rows [][]span
-	for _, s := range l.Swizzles[:n] {
-		rows = append(rows, []span{plain.of(s.Method), faint.of(when(s.By != "", "by "+s.By+" in "+s.Image))})
-	}
-	if n < len(l.Swizzles) {
-		rows = append(rows, []span{faint.of("… and " + number(len(l.Swizzles)-n) + " more")})
-	}
-	p.table(2, "ll", rows)
 }

@@ -110,12 +110,15 @@ func (r *Recorder) backtrace(addrs []mem.Addr) (frames []Frame) {
 		if frame.Addr == r.process.Machine.ReturnAddress() {
 			continue
 		}
-		if image := r.process.Loader.ImageAt(frame.Addr); frame.Function == "" && image != nil {
+		image := r.process.Loader.ImageAt(frame.Addr)
+		if frame.Function == "" && image != nil {
 			if start := r.process.Loader.Symbolize(frame.Addr - 1).Addr; r.compiledAs(image, start) != "" {
 				frame.Function, frame.Offset = r.compiledAs(image, start), uint64(frame.Addr-start)
 			}
 		}
-		frames = append(frames, Frame{Image: strings.Clone(frame.Image), Function: strings.Clone(frame.String())})
+		frames = append(frames, Frame{
+			Image: strings.Clone(frame.Image), Function: strings.Clone(frame.String()), System: image == nil || image.System,
+		})
 	}
 	return frames
 }
@@ -136,8 +139,11 @@ func (r *Recorder) finishRuns(l *Launch) {
 	}
 }
 
-func (r *Recorder) nameRuns() {
+// prepareRuns names the runs, and drops what an earlier Finish derived.
+func (r *Recorder) prepareRuns() {
 	for _, entry := range r.runs {
+		e := &entry.Effects
+		e.Realized, e.Swizzled, e.Added, e.Rebound, e.Observers, e.Queued, e.Output = nil, nil, nil, nil, nil, nil, nil
 		if entry.code != nil {
 			entry.Name, entry.Stripped = entry.code.Name, entry.code.stripped
 		}

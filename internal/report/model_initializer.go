@@ -35,6 +35,7 @@ type Frame struct {
 	Image string `json:"image"`
 	// Function is such as "+[Tracker load] + 36", or "Kit + 0x1234" if it was stripped.
 	Function string `json:"function"`
+	System   bool   `json:"system,omitempty"`
 }
 
 // Effects are what an initializer did. Each list is in order, without repeats.

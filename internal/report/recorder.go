@@ -39,7 +39,7 @@ func Record(p *process.Process) *Recorder {
 	return r
 }
 
-// Finish tells what the process has done. Call it once, before the process is
+// Finish tells what the process has done so far. Call it before the process is
 // closed. The findings are left for the checks to add.
 func (r *Recorder) Finish() *Launch {
 	p := r.process
@@ -51,7 +51,7 @@ func (r *Recorder) Finish() *Launch {
 		Findings: []Finding{}, Notes: append([]string{}, p.Plan.Notes...),
 	}
 	r.nameCode()
-	r.nameRuns()
+	r.prepareRuns()
 	l.Realized = r.realized()
 	r.finishSwizzles(l)
 	r.finishRuns(l)

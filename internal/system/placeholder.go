@@ -88,12 +88,18 @@ func (s *System) newPlaceholder(from origin, symbol, name string) mem.Addr {
 		s.placeholders.zeroes[addr] = name
 		return addr
 	}
-	return s.config.Machine.NewTrap(from.library, name, func(t *cpu.Thread) error {
+	addr := s.config.Machine.NewTrap(from.library, name, func(t *cpu.Thread) error {
 		if s.CallPlaceholder == nil {
 			return &builtin.UnimplementedError{Name: name}
 		}
 		return s.CallPlaceholder(t, name)
 	}).Addr
+	if s.config.Analyze {
+		// It may be a variable after all. The interpreter knows a trap by its address alone.
+		clear(s.mem.Writable(addr, cpu.TrapSize))
+		s.placeholders.zeroes[addr] = name
+	}
+	return addr
 }
 
 // shape is what a symbol is taken to be. A bind does not say.
