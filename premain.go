@@ -10,7 +10,6 @@ package premain
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/premain-go/premain/internal/check"
 	"github.com/premain-go/premain/internal/debuginfo"
@@ -29,20 +28,37 @@ import (
 // What would go wrong on a device is a Finding. The error is for options that are
 // invalid, input that cannot be read, and the end of ctx.
 func Launch(ctx context.Context, paths []string, options Options) (*Report, error) {
-	var debug atomic.Pointer[debuginfo.Set]
-	launches, err := eachProcess(ctx, paths, options, func(ctx context.Context, p *process.Process) (*report.Launch, error) {
-		debug.Store(p.Debug)
-		return launch(ctx, p)
+	r, _, err := launchAndLook(ctx, paths, options, func(*process.Process) struct{} { return struct{}{} })
+	return r, err
+}
+
+// launchAndLook is Launch, with a look into each process before it is closed.
+func launchAndLook[Seen any](ctx context.Context, paths []string, options Options, look func(*process.Process) Seen) (*Report, []Seen, error) {
+	type result struct {
+		launch *report.Launch
+		seen   Seen
+		debug  *debuginfo.Set
+	}
+	results, err := eachProcess(ctx, paths, options, func(ctx context.Context, p *process.Process) (result, error) {
+		launched, err := launch(ctx, p)
+		if err != nil {
+			return result{}, err
+		}
+		return result{launched, look(p), p.Debug}, nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	launches, seen := make([]*report.Launch, len(results)), make([]Seen, len(results))
+	for i, r := range results {
+		launches[i], seen[i] = r.launch, r.seen
 	}
 	if err := report.UnsentCall(launches, options.Calls); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// Only now is it known that no launch had a use for a dSYM or a link map.
-	launches[0].Notes = append(launches[0].Notes, debug.Load().Unused()...)
-	return report.New(launches), nil
+	launches[0].Notes = append(launches[0].Notes, results[0].debug.Unused()...)
+	return report.New(launches), seen, nil
 }
 
 // launch takes a new process up to main, and leaves it open for a closer look.

@@ -15,6 +15,7 @@ import (
 func newDemo() *cobra.Command {
 	var input inputFlags
 	var output outputFlags
+	var page htmlFlag
 	var folder string
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -26,6 +27,7 @@ framework that swizzles UIKit.
 With --save it writes the app and its sources instead, to try the other commands on.`,
 		Example: `  premain demo
   premain demo -v
+  premain demo --html demo.html
   OBJC_PRINT_CLASS_SETUP=YES premain demo
   premain demo --save try && premain check try/Demo.app`,
 		Args:              cobra.NoArgs,
@@ -35,18 +37,17 @@ With --save it writes the app and its sources instead, to try the other commands
 				return saveDemo(cmd, folder)
 			}
 			input.chosen.FS = demo.Files()
-			report, err := input.launch(cmd, []string{demo.App})
-			if err != nil {
-				return err
-			}
-			return output.print(cmd, report)
+			_, err := page.launch(cmd, []string{demo.App}, &input, &output)
+			return err
 		},
 	}
 	output.register(cmd)
+	page.register(cmd)
 	input.registerExecution(cmd)
 	cmd.Flags().StringVar(&folder, "save", "", "write the app and its sources into the folder `DIR`")
 	_ = cmd.MarkFlagDirname("save")
 	cmd.MarkFlagsMutuallyExclusive("save", "json")
+	cmd.MarkFlagsMutuallyExclusive("save", "html")
 	return cmd
 }
 

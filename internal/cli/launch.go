@@ -9,6 +9,7 @@ import (
 func newLaunch() *cobra.Command {
 	var input inputFlags
 	var output outputFlags
+	var page htmlFlag
 	cmd := &cobra.Command{
 		Use:   "launch PATH...",
 		Short: "Show what happens before main, in order",
@@ -23,17 +24,15 @@ OBJC_PRINT_ and DYLD_PRINT_ variables log to stderr as on a Mac. OBJC_HELP=YES l
 Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 		Example: `  premain launch MyApp.ipa
   premain launch -v MyApp.app
+  premain launch --html report.html MyApp.ipa
   premain launch Analytics.xcframework Crashes.xcframework
   premain launch --platform ios-simulator --arch x86_64 Kit.xcframework
   premain launch --json MyApp.app | jq -r '.launches[].initializers[].name'
   OBJC_PRINT_LOAD_METHODS=YES premain launch MyApp.app`,
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			report, err := input.launch(cmd, paths)
+			report, err := page.launch(cmd, paths, &input, &output)
 			if err != nil {
-				return err
-			}
-			if err := output.print(cmd, report); err != nil {
 				return err
 			}
 			if report.Fails(premain.Error) {
@@ -43,6 +42,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 		},
 	}
 	output.register(cmd)
+	page.register(cmd)
 	input.register(cmd)
 	input.registerExecution(cmd)
 	input.registerDebugInfo(cmd)

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/premain-go/premain"
+	"github.com/premain-go/premain/internal/outfile"
+	"github.com/premain-go/premain/internal/plaintext"
+)
+
+// htmlFlag is the file that gets the report as a page.
+type htmlFlag struct{ file string }
+
+func (f *htmlFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.file, "html", "", "also write the report to `FILE`, as one page that works offline")
+	_ = cmd.MarkFlagFilename("html", "html")
+}
+
+// launch launches and prints the report, and writes the page if it was asked for.
+func (f *htmlFlag) launch(cmd *cobra.Command, paths []string, input *inputFlags, output *outputFlags) (*premain.Report, error) {
+	if !cmd.Flags().Changed("html") {
+		report, err := input.launch(cmd, paths)
+		if err != nil {
+			return nil, err
+		}
+		return report, output.print(cmd, report)
+	}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	options, err := input.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	report, page, err := premain.LaunchHTML(cmd.Context(), paths, options)
+	if err != nil {
+		return nil, err
+	}
+	// The page comes first, so that it is written even if a pipe closes early.
+	if err := outfile.Write(f.file, page); err != nil {
+		return nil, err
+	}
+	defer fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", plaintext.Line(f.file))
+	return report, output.print(cmd, report)
+}
+
+// check guards against "--html App Kit", where the page's name was left out and the
+// first PATH would be overwritten.
+func (f *htmlFlag) check() error {
+	if f.file == "" {
+		return errors.New("--html needs the name of a file")
+	}
+	if info, err := os.Stat(f.file); err == nil && info.Size() > 0 && !strings.HasPrefix(strings.ToLower(filepath.Ext(f.file)), ".htm") {
+		return fmt.Errorf("--html %s: it exists and is not an .html file; name the page, as in --html report.html", f.file)
+	}
+	return nil
+}
