@@ -73,6 +73,7 @@ func TestCategoryLoadOnStableSwiftIsFatal(t *testing.T) {
 			if len(launch.Initializers) > 0 || !strings.Contains(log, "not allowed to have +load methods") {
 				t.Errorf("%s: the initializers are %v, and the log is:\n%s", bits, launch.Initializers, log)
 			}
+			wantError(t, launch, "swift-load", "+[Shop.Model(Extra) load]")
 		}
 	})
 }
@@ -105,7 +106,54 @@ func TestSuperclassCycleDoesNotStopTheRest(t *testing.T) {
 		if len(launch.Initializers) != 1 || launch.Initializers[0].Name != "+[Sound load]" {
 			t.Errorf("the initializers are %v", launch.Initializers)
 		}
+		wantError(t, launch, "malformed-image", "cycle")
 	})
+}
+
+func TestWhatAbortsTheRuntimeIsAnError(t *testing.T) {
+	const sound = `CLASS(sound, "Sound", &root, 0, 0, 0, 0) `
+	for name, c := range map[string]struct{ source, rule, says string }{
+		"class pointer":    {`LIST(__objc_classlist, (void *)16)`, "malformed-image", "entry 0 of __objc_classlist"},
+		"category pointer": {`LIST(__objc_catlist, (void *)16)`, "malformed-image", "entry 0 of __objc_catlist"},
+		"protocol pointer": {`LIST(__objc_protolist, (void *)16)`, "malformed-image", "entry 0 of __objc_protolist"},
+		"selector":         {`LIST(__objc_selrefs, (void *)16)`, "malformed-image", "entry 0 of __objc_selrefs"},
+		"own superclass": {
+			`static struct class loop; CLASS(loop, "Loop", &loop, 0, 0, 0, 0) LIST(__objc_classlist, &loop)`, "malformed-image", "cycle",
+		},
+		"method count of a lazy class": {
+			`CLASS(lazy, "Lazy", &root, 0, 0, 0, (&(struct methods){24, 1 << 30})) LIST(__objc_classlist, &lazy)`, "malformed-image", "the class Lazy",
+		},
+		"method name of a category": {
+			sound + `static struct category extra = {"Extra", &sound, METHOD((char *)16)}; LIST(__objc_classlist, &sound) LIST(__objc_catlist, &extra)`,
+			"malformed-image", "a category",
+		},
+		"superclass that a root library lacks": {
+			`CLASS(heir, "Heir", (void *)0xbad4007, 0, 0, 0, 0) LIST(__objc_classlist, &heir)`, "malformed-image", "Superclass of Heir in main",
+		},
+		"non-lazy Swift class": {
+			`CLASS(model, "_TtC4Shop5Model", &root, stable, hasInitializer, 0, 0) LIST(__objc_classlist, &model) LIST(__objc_nlclslist, &model)`,
+			"malformed-image", "not allowed to be non-lazy",
+		},
+		"load on a stub": {
+			`static struct { long kind; void (*initializer)(void); } stub = {1, code};
+			static struct category extra = {"Extra", &stub, 0, METHOD("load")};
+			LIST(__objc_catlist2, &extra) LIST(__objc_nlcatlist, &extra)`, "swift-load", "(Extra) load]",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			launch, _ := launchWithLog(t, withMetadata(fixture.New(t, fixture.Target{}), c.source))
+			wantError(t, launch, c.rule, c.says)
+		})
+	}
+}
+
+// wantError asserts that a launch has one finding, which is an error.
+func wantError(t *testing.T, launch *premain.LaunchReport, rule, says string) {
+	t.Helper()
+	if f := launch.Findings; len(f) != 1 || f[0].Severity != premain.Error || f[0].Rule != rule || !strings.Contains(f[0].Message, says) {
+		t.Errorf("want one %s error that says %q, got %+v", rule, says, f)
+	}
 }
 
 func launchWithLog(t *testing.T, path string) (*premain.LaunchReport, string) {

@@ -139,9 +139,13 @@ func (k *categoryCheck) examine(h half) {
 		}
 		var added []definition
 		var own *definition
-		for _, d := range all {
+		for i, d := range all {
 			if d.merged {
 				d.category = k.mergedCategory(d)
+			}
+			// A linker that puts the class's own method first has replaced nothing.
+			if i == 0 {
+				d.category = cmp.Or(d.category, unknownCategory)
 			}
 			if d.category != "" && !d.image.System {
 				added = append(added, d)

@@ -29,7 +29,7 @@ func (k *categoryCheck) collide(t target, added []definition) {
 		detail := fmt.Sprintf("%s in %s wins over %s in %s", t.in(winner), k.label(winner.image.ImageRef), t.in(loser), k.label(loser.image.ImageRef))
 		switch {
 		case winner.merged && loser.merged && winner.category == unknownCategory:
-			detail = t.String() + " is twice in a list that the linker merged; the category that was linked last wins"
+			detail = t.String() + " is twice in a list that the linker merged; the first entry wins"
 		case winner.category == loser.category && winner.image != loser.image:
 			detail = t.in(winner) + " is in both"
 		case winner.category == loser.category:
@@ -65,7 +65,7 @@ func (k *categoryCheck) reportCollisions() {
 
 		winner, loser, what := k.label(pair.winner.ImageRef), k.label(pair.loser.ImageRef), some(f.Subjects, "method", "methods")
 		if pair.winner == pair.loser {
-			f.Message = fmt.Sprintf("Categories in %s add %s twice. The one that was linked last wins, and the other never runs.", winner, what)
+			f.Message = fmt.Sprintf("Categories in %s add %s twice. Link order decides which one wins, and the other never runs.", winner, what)
 		} else {
 			f.Message = fmt.Sprintf("Categories in %s and in %s both add %s. %[1]s wins: every caller gets its code, even %[2]s.", winner, loser, what)
 			f.Fix += " If both contain one library, link it once, as a dynamic framework that both use (use_frameworks! in CocoaPods, type: .dynamic in SwiftPM)."
