@@ -59,7 +59,7 @@ func Open(ctx context.Context, fsys fs.FS, dsyms, linkMaps []string) (*Set, erro
 			if err != nil {
 				return nil, errors.Join(fmt.Errorf("%s %w", format.kind, err), s.Close())
 			}
-			in := &input{kind: format.kind, name: filepath.Base(path), store: store}
+			in := &input{kind: format.kind, name: path, store: store}
 			s.inputs = append(s.inputs, in)
 			if err := in.read(files, format.read); err != nil {
 				return nil, errors.Join(fmt.Errorf("%s %s: %w", format.kind, path, err), s.Close())
@@ -78,7 +78,7 @@ func (in *input) read(files []*bundle.File, read func(*bundle.File) ([]source, e
 		sources, err := read(file)
 		if _, other := errors.AsType[errOtherFormat](err); err != nil && !other {
 			return fmt.Errorf("%s: %w", file.Name, err)
-		} else if other && file.Name == in.name {
+		} else if other && file.Name == filepath.Base(in.name) {
 			nothing = err
 		}
 		in.sources = append(in.sources, sources...)

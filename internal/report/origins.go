@@ -1,8 +1,8 @@
 package report
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/premain-go/premain/internal/debuginfo"
 	"github.com/premain-go/premain/internal/dyld"
@@ -29,20 +29,22 @@ type described struct {
 	classes map[string]uint64
 }
 
-func describedImages(p *process.Process) map[string]described {
-	images := map[string]described{}
+func describedImages(p *process.Process) (images []described) {
 	for _, image := range p.Loader.Images() {
-		if image.Debug != nil {
-			images[image.Name] = described{image, map[string]uint64{}}
+		if image.Debug == nil {
+			continue
 		}
-	}
-	for _, img := range p.Runtime.Images() {
-		if image := p.Loader.ImageAt(img.Header); image != nil && image.Debug != nil {
+		d := described{image, map[string]uint64{}}
+		for _, img := range p.Runtime.Images() {
+			if img.Header != image.Header {
+				continue
+			}
 			for class := range img.Entries(p.Mem, objc.ClassList) {
 				// A damaged class has no origin, and the checks tell of it.
-				_ = mem.Try(func() { images[image.Name].classes[p.Runtime.Name(layout.Class(class))] = uint64(class - image.Slide) })
+				_ = mem.Try(func() { d.classes[p.Runtime.Name(layout.Class(class))] = uint64(class - image.Slide) })
 			}
 		}
+		images = append(images, d)
 	}
 	return images
 }
@@ -58,31 +60,34 @@ func (d described) originsOf(name string) []Origin {
 // AddOrigins names the origin of each initializer, realized class and finding, for the
 // images that have a dSYM or a link map. Call it when the findings are complete.
 func (l *Launch) AddOrigins(p *process.Process) {
-	images := describedImages(p)
-	for _, name := range slices.Sorted(maps.Keys(images)) {
-		l.Notes = slices.Concat(l.Notes, images[name].Debug.Mismatches, images[name].Debug.Damage())
+	for _, image := range describedImages(p) {
+		l.Notes = slices.Concat(l.Notes, image.Debug.Mismatches, image.Debug.Damage())
+		// A report tells code by its image's name, which says nothing if two have it.
+		if !slices.ContainsFunc(p.Loader.Images(), func(other *dyld.Image) bool { return other != image.Image && other.Name == image.Name }) {
+			l.addOriginsIn(image)
+		}
+		for i := range l.Findings {
+			if f := &l.Findings[i]; slices.Contains(f.Images, image.Name) {
+				for _, subject := range f.Subjects {
+					f.addSources(image.Name, subject, append(image.originsOf(subject), l.actorsOn(image.Name, subject)...))
+				}
+			}
+		}
 	}
+}
+
+func (l *Launch) addOriginsIn(image described) {
 	for _, list := range [][]Initializer{l.Initializers, l.Later} {
 		for i := range list {
-			if image, ok := images[list[i].Image]; ok && list[i].Offset != 0 {
+			if list[i].Image == image.Name && list[i].Offset != 0 {
 				list[i].Origin = image.Debug.OriginAt(image.File.Base + list[i].Offset)
 			}
 		}
 	}
 	for i := range l.Realized {
 		class := &l.Realized[i]
-		if addr, ok := images[class.Image].classes[class.Class]; ok {
-			class.Origin = images[class.Image].Debug.OriginOfClass(class.Class, addr)
-		}
-	}
-	for i := range l.Findings {
-		f := &l.Findings[i]
-		for _, name := range f.Images {
-			if image, ok := images[name]; ok {
-				for _, subject := range f.Subjects {
-					f.addSources(name, subject, append(image.originsOf(subject), l.actorsOn(name, subject)...))
-				}
-			}
+		if addr, ok := image.classes[class.Class]; ok && class.Image == image.Name {
+			class.Origin = image.Debug.OriginOfClass(class.Class, addr)
 		}
 	}
 }
@@ -105,7 +110,7 @@ func (f *Finding) addSources(image, subject string, origins []Origin) {
 		switch {
 		case origin == Origin{}:
 		case i < 0:
-			f.Sources = append(f.Sources, Source{image, origin, []string{subject}})
+			f.Sources = append(f.Sources, Source{strings.Clone(image), origin, []string{subject}})
 		case !slices.Contains(f.Sources[i].Subjects, subject):
 			f.Sources[i].Subjects = append(f.Sources[i].Subjects, subject)
 		}
