@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,9 +22,24 @@ func commands(compiler *cachingCompiler, v variant) map[string]command {
 		"cc":     compiler.command(v),
 		"json":   jsonCommand,
 		"lines":  linesCommand,
+		"llvm":   compiler.tool,
 		"repeat": repeatCommand,
 		"status": statusCommand,
 	}
+}
+
+// tool runs a program of clang's own release, such as dsymutil or llvm-strip.
+func (c *cachingCompiler) tool(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) == 0 {
+		ts.Fatalf("usage: llvm TOOL ARG...")
+	}
+	clang, err := filepath.EvalSymlinks(c.Clang)
+	ts.Check(err)
+	program, err := exec.LookPath(filepath.Join(filepath.Dir(clang), "llvm-"+args[0]))
+	if err != nil {
+		program = filepath.Join(filepath.Dir(clang), args[0])
+	}
+	ts.Check(ts.Exec(program, args[1:]...))
 }
 
 func linesCommand(ts *testscript.TestScript, negated bool, args []string) {

@@ -36,6 +36,7 @@
 // Besides premain and testscript's own:
 //
 //	cc ARG...                 premain cc with the variant's flags, cached. Sources may include "check.h".
+//	llvm TOOL ARG...          run a tool that came with clang: ar, dsymutil, strip
 //	status N COMMAND ARG...   run a program, which must exit with status N
 //	repeat COMMAND ARG...     run a program several times: -repeat or $PREMAIN_REPEAT says how many
 //	lines FILE REGEXP...      lines of FILE, stdout or stderr match these, in this order
