@@ -30,14 +30,16 @@ func DiffMarkdown(w io.Writer, d *diff.Difference, verbose bool) error {
 		out.WriteString("\nNothing.\n")
 	}
 	folded := false
+	var blocks []string
 	for _, l := range d.Launches {
-		for _, block := range markdownBlocks(l, verbose, &folded) {
-			if !verbose && out.Len()+len(block) > maxComment {
-				folded = true
-			} else {
-				out.WriteString(block)
-			}
+		blocks = append(blocks, markdownBlocks(l, verbose, &folded)...)
+	}
+	for _, block := range blocks {
+		if !verbose && out.Len()+len(block) > maxComment {
+			folded = true
+			break
 		}
+		out.WriteString(block)
 	}
 	for _, note := range d.Notes {
 		fmt.Fprintf(&out, "\n> Not compared: %s.\n", note)
