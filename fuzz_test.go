@@ -66,9 +66,18 @@ func FuzzLaunch(f *testing.F) {
 	fuzzDemo(f, machotest.Parts.All, func(t *testing.T, files fs.FS) { launchAndPrint(t, premain.Options{FS: files}) })
 }
 
-// FuzzMetadata damages only what the Objective-C runtime reads.
+// FuzzMetadata damages only what the Objective-C runtime reads, and also dumps it.
 func FuzzMetadata(f *testing.F) {
 	fuzzDemo(f, func(parts machotest.Parts) [][]byte { return parts.Metadata }, func(t *testing.T, files fs.FS) {
-		launchAndPrint(t, premain.Options{FS: files, NoExec: true})
+		options := premain.Options{FS: files, NoExec: true}
+		launchAndPrint(t, options)
+		for _, merged := range []bool{false, true} {
+			dumped, err := premain.Dump(t.Context(), []string{demo.App}, options, premain.DumpOptions{Merged: merged})
+			if err != nil {
+				t.Log(err)
+			} else if err := premain.WriteHeader(io.Discard, dumped); err != nil {
+				t.Fatal(err)
+			}
+		}
 	})
 }

@@ -54,7 +54,7 @@ func TestMutations(t *testing.T) {
 			parts := machotest.PartsOf(data)
 			for _, seed := range seeds {
 				repair := parts.Damage(rand.New(rand.NewPCG(uint64(seed), 0)))
-				for _, command := range []string{"launch -v", "check"} {
+				for _, command := range []string{"launch -v", "check", []string{"dump", "dump --merged"}[seed%2]} {
 					if err := survives(t.Context(), command, file); err != nil {
 						kept := filepath.Join(t.ArtifactDir(), fmt.Sprint(seed))
 						t.Errorf("seed %d, %s: %v", seed, command, err)
