@@ -147,7 +147,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		strings.Replace(sample, "\n", "\n<<<<<<< HEAD\n", 1):    "line 2: a merge conflict",
 		strings.Replace(sample, `"café"`, `"café",`, 1):         "line 2: invalid character",
 		strings.Replace(sample, `"café"`, "7", 1):               `reason" cannot be a JSON number`,
-		strings.Replace(sample, `"error"`, `"fatal"`, 1):        "entry 1 needs",
+		strings.Replace(sample, `"error"`, `"fatal"`, 1):        `entry 1 has the "severity" "fatal"`,
 		strings.Replace(sample, "1,", `2, "novelty": true,`, 1): "version 2",
 		sample + sample:                 "line 3: ",
 		`{"schema": 1, "launches": []}`: "a report, not a baseline",

@@ -44,7 +44,10 @@ func parse(content []byte) ([]Entry, error) {
 		return nil, err
 	}
 	// The version comes first, since it decides which fields there are.
-	var head struct{ Version, Schema int }
+	var head struct {
+		Version int `json:"version"`
+		Schema  int `json:"schema"`
+	}
 	switch err := jsonfile.Decode(text, &head); {
 	case err != nil:
 		return nil, err
@@ -61,8 +64,11 @@ func parse(content []byte) ([]Entry, error) {
 	}
 	for i := range file.Findings {
 		e := &file.Findings[i]
-		if e.Rule == "" || e.Severity.Rank() == 0 {
-			return nil, fmt.Errorf(`entry %d needs a "rule", and a "severity" of error, warning or note`, i+1)
+		if e.Rule == "" {
+			return nil, fmt.Errorf(`entry %d has no "rule"`, i+1)
+		}
+		if e.Severity.Rank() == 0 {
+			return nil, fmt.Errorf(`entry %d has the "severity" %q; write error, warning or note`, i+1, e.Severity)
 		}
 		e.Images, e.Subjects = report.StableSet(e.Images), report.StableSet(e.Subjects)
 	}

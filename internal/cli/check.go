@@ -43,7 +43,7 @@ Exit status: 0 fine; 1 a finding at or above --fail-on; 2 bad usage or unreadabl
   premain check --baseline premain-baseline.json --update-baseline MyApp.app
   premain check --baseline premain-baseline.json --fail-on warning MyApp.app
   premain check --format sarif --ignore category-override MyApp.app > premain.sarif
-  premain check --dsym dSYMs --link-map MyApp-LinkMap.txt MyApp.app`,
+  premain check --dsym MyApp.app.dSYM --link-map MyApp-LinkMap.txt MyApp.app`,
 		Args: needsPaths,
 		RunE: f.run,
 	}

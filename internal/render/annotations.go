@@ -88,7 +88,7 @@ func (p *page) remarks(f report.Finding) []remark {
 		{"New: ", when(len(f.NewSubjects) > 0, p.list(f.NewSubjects, annotatedSubjects)+". The baseline has the rest."), yellow},
 		{"From: ", p.sources(f.Sources), faint},
 		{"Fix: ", f.Fix, green},
-		{"Reason: ", f.Reason, faint},
+		{"Reason: ", strings.Join(strings.Fields(f.Reason), " "), faint},
 	}, func(r remark) bool { return r.text == "" })
 }
 
