@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,7 +17,8 @@ type Func func(t *Thread) error
 
 // Trap is a guest address that stands for a built-in function.
 type Trap struct {
-	Addr mem.Addr
+	// The built-in's code runs from Addr up to End.
+	Addr, End mem.Addr
 	// Library is the install name of the library that the function belongs to.
 	Library string
 	// Name is the function as a backtrace shows it: "strlen", "-[NSObject init]".
@@ -68,7 +70,8 @@ func (m *Machine) NewTrap(library, name string, f Func) *Trap {
 		panic(&mem.Fault{Cause: errTooManyTraps})
 	}
 	trap := &Trap{Addr: m.traps.base + mem.Addr(len(all))*TrapSize, Library: library, Name: name, Func: f}
-	if page := mem.RoundUp(trap.Addr, mem.Alignment); page < trap.Addr+mem.Addr(size) {
+	trap.End = trap.Addr + mem.Addr(size)
+	if page := mem.RoundUp(trap.Addr, mem.Alignment); page < trap.End {
 		// Writable, because traps are added while others on the page run.
 		if err := m.Mem.Map(page, mem.Alignment, mem.ReadWrite|mem.Exec); err != nil {
 			panic(&mem.Fault{Cause: err})
@@ -94,6 +97,29 @@ func (m *Machine) TrapAt(a mem.Addr) *Trap {
 		return nil
 	}
 	return all[offset/TrapSize]
+}
+
+// TrapNamed gives the address of the newest trap with a name, or 0.
+func (m *Machine) TrapNamed(name string) mem.Addr {
+	for _, trap := range slices.Backward(*m.traps.all.Load()) {
+		if trap != nil && trap.Name == name {
+			return trap.Addr
+		}
+	}
+	return 0
+}
+
+// TrapAround gives the trap in whose code the address lies, or nil.
+func (m *Machine) TrapAround(a mem.Addr) *Trap {
+	all := *m.traps.all.Load()
+	for i := uint64(a-m.traps.base) / TrapSize; i < uint64(len(all)); i-- {
+		if trap := all[i]; trap != nil && a < trap.End {
+			return trap
+		} else if trap != nil {
+			break
+		}
+	}
+	return nil
 }
 
 // ReturnAddress is where guest code returns to when Go called it. It is the

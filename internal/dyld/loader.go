@@ -109,17 +109,13 @@ func (l *Loader) ImageAt(a mem.Addr) *Image {
 	if i >= 0 && v.ranges[i].Contains(a) {
 		return v.ranges[i].image
 	}
-	if trap := l.trapAround(a); trap != nil && trap.Library != "" {
+	if trap := l.config.Machine.TrapAround(a); trap != nil && trap.Library != "" {
 		if i := slices.IndexFunc(v.list, func(image *Image) bool { return image.InstallName == trap.Library }); i >= 0 {
 			return v.list[i]
 		}
 		return findBuiltin(v.list, trap.Library)
 	}
 	return nil
-}
-
-func (l *Loader) trapAround(a mem.Addr) *cpu.Trap {
-	return l.config.Machine.TrapAt(a &^ (cpu.TrapSize - 1))
 }
 
 // publish shows the lists to readers, once a change to them is complete.

@@ -31,7 +31,7 @@ func (l *Loader) Symbolize(a mem.Addr) Symbol {
 // a stripped function on the symbol before it.
 func (l *Loader) OwnSymbol(a mem.Addr) Symbol {
 	s := Symbol{Image: l.ImageAt(a)}
-	if trap := l.trapAround(a); trap != nil {
+	if trap := l.config.Machine.TrapAround(a); trap != nil {
 		s.Name, s.Addr = trap.Name, trap.Addr
 		return s
 	}

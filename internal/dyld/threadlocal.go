@@ -17,18 +17,18 @@ import (
 type ThreadLocal mem.Addr
 
 const (
-	tlvKey      = 8
-	tlvOffset   = 12
+	TLVKey      = 8
+	TLVOffset   = 12
 	tlvTemplate = 16
 	tlvSize     = 20
 	tlvEnd      = 24
 )
 
 // Key numbers the variable's image, from 1.
-func (v ThreadLocal) Key(m *mem.Space) uint32 { return m.U32(mem.Addr(v) + tlvKey) }
+func (v ThreadLocal) Key(m *mem.Space) uint32 { return m.U32(mem.Addr(v) + TLVKey) }
 
 // Offset is the variable's place in its image's block.
-func (v ThreadLocal) Offset(m *mem.Space) mem.Addr { return mem.Addr(m.U32(mem.Addr(v) + tlvOffset)) }
+func (v ThreadLocal) Offset(m *mem.Space) mem.Addr { return mem.Addr(m.U32(mem.Addr(v) + TLVOffset)) }
 
 // Block gives the size of the image's block, and its first content, or 0 for zeroes.
 func (v ThreadLocal) Block(m *mem.Space) (template mem.Addr, size uint64) {
@@ -79,8 +79,8 @@ func (l *Loader) rewriteDescriptors(image *Image, key uint32) (err error) {
 			if offset > template.Size() || distance != int64(int32(distance)) {
 				return errors.New("a thread-local variable lies outside the thread-local sections")
 			}
-			l.mem.SetU32(v+tlvKey, key)
-			l.mem.SetU32(v+tlvOffset, uint32(offset))
+			l.mem.SetU32(v+TLVKey, key)
+			l.mem.SetU32(v+TLVOffset, uint32(offset))
 			l.mem.SetU32(v+tlvTemplate, uint32(distance))
 			l.mem.SetU32(v+tlvSize, uint32(template.Size()))
 		}

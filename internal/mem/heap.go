@@ -18,12 +18,17 @@ const (
 	SpanShift = 16
 	SpanSize  = 1 << SpanShift
 	// Quantum is the alignment of every block, and the step between tiny sizes.
-	Quantum = 16
+	Quantum      = 1 << QuantumShift
+	QuantumShift = 4
 	// MaxTiny is the largest block whose size class is its size in quanta.
 	MaxTiny  = 1024
 	FreeMark = 0x5aa5_f4ee_b10c_0000
 	// CacheRoom is how many blocks of a class a Cache takes before it sheds some.
-	CacheRoom = 256
+	CacheRoom = 256 + keptBlocks
+
+	// keptBlocks stay when a Cache sheds the rest, so that a loop that allocates
+	// and frees a few blocks does not trade a batch on every turn.
+	keptBlocks = 32
 
 	smallStep    = 512
 	maxSmall     = 16 << 10
@@ -179,9 +184,19 @@ func (h *Heap) Free(c *Cache, a Addr) {
 	class := classOf(size)
 	list := &c.Lists[class]
 	if list.Count >= CacheRoom {
-		h.giveBatch(class, list)
+		h.shed(class, list)
 	}
 	h.push(list, a)
+}
+
+func (h *Heap) shed(class uint64, list *FreeList) {
+	last := list.Head
+	for range keptBlocks - 1 {
+		last = h.space.Ptr(last)
+	}
+	h.giveBatch(class, &FreeList{h.space.Ptr(last), list.Count - keptBlocks})
+	h.space.SetPtr(last, 0)
+	list.Count = keptBlocks
 }
 
 // Drain takes back the blocks of a thread that is ending.

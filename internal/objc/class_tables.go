@@ -14,6 +14,7 @@ type classTables struct {
 	// named (gdb_objc_realized_classes) holds classes whether or not they are
 	// realized, but no metaclass and no loser among duplicates.
 	named map[string]layout.Class
+	asked *nameCache
 	// mirror is named as a debugger reads it, once one has asked.
 	mirror *debuggerTable
 	// allocated holds the classes and metaclasses outside every image's data.
@@ -83,6 +84,7 @@ func (rt *Runtime) addNamed(cls layout.Class, name string, replacing layout.Clas
 
 // setNamed enters a class, or removes the name if cls is 0.
 func (rt *Runtime) setNamed(name string, cls layout.Class) {
+	rt.classes.asked.forget(name)
 	// Deleting first also drops the old key, whose memory may be about to go.
 	if _, taken := rt.classes.named[name]; taken {
 		delete(rt.classes.named, name)

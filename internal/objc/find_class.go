@@ -27,6 +27,9 @@ func (rt *Runtime) lookUpClass(t *cpu.Thread, name string) (layout.Class, error)
 		cls = rt.System.Class(name)
 	}
 	if cls != 0 {
+		if rt.classes.asked != nil && cls.IsRealized(rt.Mem) && !cls.Has(rt.Mem, layout.RWRealizing) && rt.classes.named[name] == cls {
+			rt.classes.asked.remember(name, uint64(cls))
+		}
 		return rt.realizeOnDemand(t, cls, event.API)
 	}
 

@@ -12,6 +12,7 @@ import (
 type selectorTable struct {
 	mu     sync.Mutex
 	byName map[string]layout.Sel
+	asked  *nameCache
 }
 
 // Selectors are the ones that the runtime and its library send or look for.
@@ -48,6 +49,15 @@ func (rt *Runtime) Sel(name string) layout.Sel {
 	rt.selectors.mu.Lock()
 	defer rt.selectors.mu.Unlock()
 	return rt.intern(name, 0)
+}
+
+// RegisterName is Sel for a guest, which is likely to ask again.
+func (rt *Runtime) RegisterName(name string) layout.Sel {
+	rt.selectors.mu.Lock()
+	defer rt.selectors.mu.Unlock()
+	sel := rt.intern(name, 0)
+	rt.selectors.asked.remember(name, uint64(sel))
+	return sel
 }
 
 // FindSel is the selector for a name, or 0 if there is none yet.

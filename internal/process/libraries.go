@@ -2,6 +2,7 @@ package process
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/cpu"
@@ -9,6 +10,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/fastpath"
 	"github.com/premain-go/premain/internal/system/foundation"
 	"github.com/premain-go/premain/internal/system/libdyld"
 	"github.com/premain-go/premain/internal/system/libobjc"
@@ -23,6 +25,7 @@ type libraries struct {
 	objects    *object.Manager
 	libobjc    *libobjc.Library
 	exceptions *libobjc.Exceptions
+	fastPaths  fastpath.Set
 	foundation *foundation.Library
 }
 
@@ -52,6 +55,9 @@ func (p *Process) addLibraries() {
 	p.objects = object.New(p.Runtime)
 	p.libobjc = libobjc.New(p.objects)
 	p.System.Add(p.libc.Builtin(), dl.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin(), p.libobjc.API(p.openMessageLog))
+	if _, native := p.Machine.Engine.(cpu.FastPaths); native && !slices.Contains(p.Env, "PREMAIN_FAST_PATHS=0") {
+		p.System.Add(p.fastPaths.Attach(fastpath.Libraries{Objects: p.objects, Threads: p.threads}))
+	}
 	cxx := p.newCxx()
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
 	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)

@@ -34,7 +34,7 @@ func (p *Process) newMachine() (err error) {
 	case arch == cpu.ARM64:
 		newEngine = arm64.New
 	case native.Available():
-		newEngine, options.Native = native.Options{}.New, true
+		newEngine, options.Native = native.Options{FastPath: p.fastPaths.Find}.New, true
 	default:
 		return fmt.Errorf("%s: %w; build it for arm64, which runs everywhere", p.Plan.Root, native.ErrUnsupported)
 	}

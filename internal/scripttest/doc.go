@@ -24,7 +24,7 @@
 //
 //	arch    arm64, x86_64
 //	fixups  chained, opcodes
-//	engine  those that this host has
+//	engine  interpreter and, if the host can, native and trapping (native with no fast paths)
 //	opt     O0, O2
 //	memory  mrc, arc
 //

@@ -38,7 +38,8 @@ func axes() []axis {
 func engines() []setting {
 	all := []setting{{name: "interpreter"}}
 	if native.Available() {
-		all = append(all, setting{name: "native", arch: "x86_64"})
+		all = append(all, setting{name: "native", arch: "x86_64"},
+			setting{name: "trapping", arch: "x86_64", env: []string{"PREMAIN_FAST_PATHS=0"}})
 	}
 	return all
 }

@@ -24,7 +24,7 @@ func (u *Unwinder) Backtrace(t *cpu.Thread) []mem.Addr {
 	}
 	for len(frames) < MaxFrames {
 		if onTrack && !c.InBuiltin() && c.inCode(c.PC-1) {
-			frames = append(frames, c.PC)
+			frames = append(frames, c.shownPC())
 			onTrack = c.stepSomehow() == nil
 			continue
 		}
@@ -35,6 +35,14 @@ func (u *Unwinder) Backtrace(t *cpu.Thread) []mem.Addr {
 		onTrack = mem.Try(func() { c.LeaveBuiltin() }) == nil
 	}
 	return frames
+}
+
+// shownPC makes a fast path's frame look like that of any other built-in.
+func (c *Cursor) shownPC() mem.Addr {
+	if trap := c.thread.Machine.TrapAround(c.PC); trap != nil {
+		return trap.Addr
+	}
+	return c.PC
 }
 
 func (c *Cursor) inCode(pc mem.Addr) bool {

@@ -87,6 +87,10 @@ func (u *Unwinder) SiteOf(pc mem.Addr) *Site {
 	if site := slot.Load(); site != nil && site.pc == pc {
 		return site
 	}
+	if abi := u.machine.ABI; u.machine.Traps().Contains(pc) {
+		// A built-in's fast path calls out from a plain frame.
+		return &Site{pc: pc, layout: frameRecord(register(abi.FP), returnRegister(abi.Arch))}
+	}
 	// A call may be its function's last instruction, so look at the call itself.
 	tables, known := u.find(pc - 1)
 	if !known {

@@ -17,29 +17,21 @@ var ErrUnsupported = errors.New("running x86-64 code takes Linux 5.9 or later on
 // address. So callers reach it with no further jump, and to the rest of the
 // process, Thread.Call included, the built-in is the same as ever.
 //
-// The code is a NOSPLIT|NOFRAME function. It follows the guest's calling
-// convention, may be preempted like any guest code, finds the thread's specific
-// data at %gs, and refers to no symbol, since it is moved. testdata/example
-// shows one.
-type FastPath struct {
-	// Entry is the function's address, which only assembly can take.
-	Entry uintptr
-	// Constants are values, such as addresses, that are known only at run time.
-	Constants []uint64
-}
+// The value is the address of a NOSPLIT|NOFRAME function, or 0 for none. The code
+// follows the guest's calling convention, may be preempted like any guest code,
+// finds the thread's specific data at %gs, and refers to no symbol, since it is
+// moved. Wherever it may fault it keeps the arguments and the stack as they came,
+// because a fault makes it fall back. It calls other code only from a frame that
+// %rbp points at, and leaves the other callee-saved registers alone.
+type FastPath uintptr
 
-// The placeholders in a FastPath's code, which the engine fills in.
-const (
-	// FallBackMark, twice in a row, becomes the trap. The code runs into it where it
-	// gives up, with the arguments and the stack as they came.
-	FallBackMark = 0x0b0fcccc_cccc0b0f
-	// ConstantMark plus i, as the operand of a MOVQ, becomes Constants[i].
-	ConstantMark = 0x7ac057a9_75c00000
-)
+// FallBackMark, twice in a row in a FastPath's code, becomes the trap. The code
+// runs into it where it gives up.
+const FallBackMark = 0x0b0fcccc_cccc0b0f
 
 // Options configure the engine.
 type Options struct {
 	// FastPath, if set, is asked about each built-in when it gets its address. It
 	// must not make a trap itself.
-	FastPath func(library, name string) (FastPath, bool)
+	FastPath func(library, name string) FastPath
 }

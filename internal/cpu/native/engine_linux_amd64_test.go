@@ -273,7 +273,9 @@ func TestManyThreadsTrapWhileGarbageIsCollected(t *testing.T) {
 	}
 }
 
-func withAdd(_, name string) (native.FastPath, bool) { return example.Add(1000), name == "add" }
+func withAdd(_, name string) native.FastPath {
+	return map[string]native.FastPath{"add": example.Add}[name]
+}
 
 func TestFastPath(t *testing.T) {
 	g := newGuest(t, native.Options{FastPath: withAdd}, `long f(long (*add)(long *), long *p) { return add(p) + 1; }`)
@@ -284,10 +286,8 @@ func TestFastPath(t *testing.T) {
 	g.expect(1008, uint64(add.Addr), uint64(word))
 	g.expect(51, uint64(add.Addr), 0)
 	g.expect(61, after, 0)
-	_, err := g.main.Call(g.entry, uint64(add.Addr), 8)
-	if crash, ok := errors.AsType[*cpu.Crash](err); !ok || crash.Frames[0] != add.Addr {
-		t.Errorf("a fault in the fast path is not the built-in's: %v", err)
-	}
+	// A fault falls back too.
+	g.expect(51, uint64(add.Addr), 8)
 }
 
 func BenchmarkTrap(b *testing.B) {

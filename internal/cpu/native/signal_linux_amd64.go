@@ -131,15 +131,17 @@ func (c *context) serveSignal() error {
 	if signal.number == int64(preemptSignal) {
 		return t.Machine.Stopped()
 	}
+	if trap := t.Machine.TrapAround(t.PC); trap != nil {
+		// A fast path that faults falls back, so Go decides what the fault means.
+		if exit := trap.End - cpu.TrapSize; t.PC < exit {
+			t.PC = exit
+			return nil
+		}
+		t.PC = trap.Addr
+	}
 	depth := len(t.Suspended())
 	c.faults = slices.DeleteFunc(c.faults, func(f suspendedFault) bool { return f.depth >= depth })
 	c.faults = append(c.faults, suspendedFault{depth, t.PC, t.StackPointer(), *c.interrupted})
-	if traps := t.Machine.Traps(); traps.Contains(t.PC) {
-		// A fault in a fast path is the built-in's.
-		for t.PC &^= cpu.TrapSize - 1; t.Machine.TrapAt(t.PC) == nil; {
-			t.PC -= cpu.TrapSize
-		}
-	}
 	return signal.crash()
 }
 

@@ -12,33 +12,18 @@ import (
 
 // TrapCodeSize implements cpu.FastPaths.
 func (e *engine) TrapCodeSize(library, name string) uint64 {
-	if path, ok := e.fastPath(library, name); ok {
-		return uint64(len(path.code()))
-	}
-	return cpu.TrapSize
+	return uint64(len(e.fastPath(library, name))) + cpu.TrapSize
 }
 
-func (e *engine) fastPath(library, name string) (FastPath, bool) {
-	if e.options.FastPath == nil {
-		return FastPath{}, false
-	}
-	return e.options.FastPath(library, name)
-}
-
-// WriteTrap implements cpu.Engine.
+// WriteTrap implements cpu.Engine. A built-in's code is its fast path, if it has
+// one, and then the exit.
 func (e *engine) WriteTrap(code []byte, trap *cpu.Trap) {
 	exit := exitCode(trap.Addr - e.machine.Traps().Start)
-	path, ok := e.fastPath(trap.Library, trap.Name)
-	if !ok {
-		copy(code, exit[:])
-		return
+	if len(code) > len(exit) {
+		mark := bytes.Repeat(binary.LittleEndian.AppendUint64(nil, FallBackMark), 2)
+		copy(code, bytes.ReplaceAll(e.fastPath(trap.Library, trap.Name), mark, exit[:]))
 	}
-	word := func(v uint64) []byte { return binary.LittleEndian.AppendUint64(nil, v) }
-	patched := bytes.ReplaceAll(path.code(), bytes.Repeat(word(FallBackMark), 2), exit[:])
-	for i, constant := range path.Constants {
-		patched = bytes.ReplaceAll(patched, word(ConstantMark+uint64(i)), word(constant))
-	}
-	copy(code, patched)
+	copy(code[len(code)-len(exit):], exit[:])
 }
 
 // exitCode leaves the guest. It changes no register, because some built-ins,
@@ -54,11 +39,15 @@ func exitCode(trapOffset mem.Addr) [cpu.TrapSize]byte {
 	return code
 }
 
-// code is the function's instructions, and the padding up to the next function.
-func (p FastPath) code() []byte {
-	size := uintptr(cpu.TrapSize)
-	for runtime.FuncForPC(p.Entry+size).Entry() == p.Entry {
+// fastPath is the instructions of a built-in's fast path, and the padding up to
+// the next function.
+func (e *engine) fastPath(library, name string) []byte {
+	if e.options.FastPath == nil {
+		return nil
+	}
+	entry, size := uintptr(e.options.FastPath(library, name)), uintptr(0)
+	for entry != 0 && runtime.FuncForPC(entry+size).Entry() == entry {
 		size += cpu.TrapSize
 	}
-	return unsafe.Slice((*byte)(unsafe.Add(nil, p.Entry)), size)
+	return unsafe.Slice((*byte)(unsafe.Add(nil, entry)), size)
 }

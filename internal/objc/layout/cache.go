@@ -21,7 +21,8 @@ type Cache struct {
 
 // The shape of a cache.
 const (
-	BucketSize     = 16
+	BucketShift    = 4
+	BucketSize     = 1 << BucketShift
 	CacheMaskShift = 48
 	// EndMarker is the selector of the last bucket on x86-64.
 	EndMarker   = 1

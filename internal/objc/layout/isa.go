@@ -24,11 +24,22 @@ const (
 	IsaHasAssociations = 1 << 1
 )
 
+// The isa of x86-64, as constants for the fast paths.
+const (
+	X86ClassMask           = 0x00007ffffffffff8
+	X86MagicValue          = 0x001d800000000001
+	X86HasCxxDestructor    = 1 << 2
+	X86WeaklyReferencedBit = 53
+	X86SideTableBit        = 55
+	X86CountShift          = 56
+)
+
 // The isa layouts.
 func isaX86() Isa {
 	return Isa{
-		ClassMask: 0x00007ffffffffff8, MagicMask: 0x001f800000000001, MagicValue: 0x001d800000000001,
-		HasCxxDestructor: 1 << 2, WeaklyReferenced: 1 << 53, HasSideTable: 1 << 55, CountShift: 56,
+		ClassMask: X86ClassMask, MagicMask: 0x001f800000000001, MagicValue: X86MagicValue,
+		HasCxxDestructor: X86HasCxxDestructor, WeaklyReferenced: 1 << X86WeaklyReferencedBit,
+		HasSideTable: 1 << X86SideTableBit, CountShift: X86CountShift,
 	}
 }
 

@@ -14,10 +14,16 @@ type Target struct {
 	FastMeta, FastCxxDestructor FastFlags
 }
 
+// The fast flags of x86-64.
+const (
+	X86FastMeta          FastFlags = 1 << 0
+	X86FastCxxDestructor FastFlags = 1 << 2
+)
+
 // NewTarget gives the layouts of the runtime that a program would meet.
 func NewTarget(arch cpu.Arch, signsPointers bool, platform macho.Platform) Target {
 	if arch == cpu.X86_64 {
-		t := Target{Isa: isaX86(), Tagged: taggedLowBit(), Cache: Cache{}, FastMeta: 1 << 0, FastCxxDestructor: 1 << 2}
+		t := Target{Isa: isaX86(), Tagged: taggedLowBit(), Cache: Cache{}, FastMeta: X86FastMeta, FastCxxDestructor: X86FastCxxDestructor}
 		if platform.IsSimulator() {
 			t.Tagged = taggedHighBit()
 		}

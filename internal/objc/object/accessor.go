@@ -14,6 +14,11 @@ func (m *Manager) LoadAtomic(t *cpu.Thread, slot mem.Addr) (value ID, err error)
 	return value, err
 }
 
+// UnlockProperty ends a fast path's hold on the lock of an atomic property.
+func (m *Manager) UnlockProperty(t *cpu.Thread, slot mem.Addr) {
+	m.locks.unlock(t, lockKey{slot, forObjectProperty})
+}
+
 // BeginSetProperty starts a synthesized setter, which acquires the value by
 // MsgRetain or by a copying message. What remains is to release the old value.
 func (m *Manager) BeginSetProperty(t *cpu.Thread, slot mem.Addr, value ID, acquire Message, atomic bool) (old ID, err error) {

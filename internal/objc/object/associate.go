@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"slices"
+	"unsafe"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
@@ -28,6 +29,68 @@ type association struct {
 	key    mem.Addr
 	value  ID
 	policy Policy
+}
+
+// associations are one object's. A removed one has the value 0. Fast paths read
+// inline with no lock, so a place there keeps its key for good.
+type associations struct {
+	inline [AssociationsInline]association
+	// used counts the places in inline that have a key, and live all values.
+	used, live uint64
+	more       map[mem.Addr]association
+}
+
+// The layout of associations, for fast paths. The inline ones come first.
+const (
+	AssociationsInline = 4
+	AssociationsUsed   = unsafe.Offsetof(associations{}.used)
+	AssociationSize    = unsafe.Sizeof(association{})
+	AssociationKey     = unsafe.Offsetof(association{}.key)
+	AssociationValue   = unsafe.Offsetof(association{}.value)
+	AssociationPolicy  = unsafe.Offsetof(association{}.policy)
+)
+
+func (s *associations) isEmpty() bool { return s == nil || s.live == 0 }
+
+func (s *associations) inlinePlace(key mem.Addr) *association {
+	for i := range s.used {
+		if s.inline[i].key == key {
+			return &s.inline[i]
+		}
+	}
+	return nil
+}
+
+func (s *associations) get(key mem.Addr) association {
+	if place := s.inlinePlace(key); place != nil {
+		return *place
+	}
+	return s.more[key]
+}
+
+func (s *associations) swap(next association) (old association) {
+	if old = s.get(next.key); old.value != 0 {
+		s.live--
+	}
+	if next.value != 0 {
+		s.live++
+	} else {
+		next.policy = 0
+	}
+	switch place := s.inlinePlace(next.key); {
+	case place != nil:
+		*place = next
+	case next.value == 0:
+		delete(s.more, next.key)
+	case s.used < AssociationsInline:
+		s.inline[s.used] = next
+		s.used++
+	case s.more == nil:
+		s.more = map[mem.Addr]association{next.key: next}
+	default:
+		s.more[next.key] = next
+	}
+	return old
 }
 
 // Associate is objc_setAssociatedObject. A nil value removes the key.
@@ -73,20 +136,22 @@ func (m *Manager) swapAssociation(obj ID, next association) (old association, is
 	side := m.sideOf(obj)
 	side.mu.Lock()
 	defer side.mu.Unlock()
-	if next.value == 0 {
-		if entry := side.find(obj); entry != nil {
-			old = entry.associations[next.key]
-			delete(entry.associations, next.key)
-		}
+	if next.value == 0 && side.associationsOf(obj) == nil {
 		return old, false
 	}
 	entry := side.ensure(obj)
 	if entry.associations == nil {
-		entry.associations = map[mem.Addr]association{}
+		entry.associations = new(associations)
 	}
-	old, isFirst = entry.associations[next.key], len(entry.associations) == 0
-	entry.associations[next.key] = next
-	return old, isFirst
+	isFirst = entry.associations.isEmpty() && next.value != 0
+	return entry.associations.swap(next), isFirst
+}
+
+func (s *sideTable) associationsOf(obj ID) *associations {
+	if entry := s.find(obj); entry != nil {
+		return entry.associations
+	}
+	return nil
 }
 
 func (m *Manager) releaseAssociation(t *cpu.Thread, a association) error {
@@ -99,8 +164,8 @@ func (m *Manager) releaseAssociation(t *cpu.Thread, a association) error {
 func (m *Manager) findAssociation(obj ID, key mem.Addr) (found association) {
 	side := m.sideOf(obj)
 	side.mu.Lock()
-	if entry := side.find(obj); entry != nil {
-		found = entry.associations[key]
+	if all := side.associationsOf(obj); all != nil {
+		found = all.get(key)
 	}
 	side.mu.Unlock()
 	return found
@@ -144,13 +209,17 @@ func (m *Manager) detachAssociations(obj ID, dying bool) (removed []association)
 	side := m.sideOf(obj)
 	side.mu.Lock()
 	defer side.mu.Unlock()
-	if entry := side.find(obj); entry != nil {
-		for key, a := range entry.associations {
-			if dying || a.policy&PolicySystem == 0 {
-				removed = append(removed, a)
-				delete(entry.associations, key)
-			}
-		}
+	all := side.associationsOf(obj)
+	if all.isEmpty() {
+		return nil
+	}
+	removed = append(removed, all.inline[:all.used]...)
+	for _, a := range all.more {
+		removed = append(removed, a)
+	}
+	removed = slices.DeleteFunc(removed, func(a association) bool { return a.value == 0 || !dying && a.policy&PolicySystem != 0 })
+	for _, a := range removed {
+		all.swap(association{key: a.key})
 	}
 	return removed
 }

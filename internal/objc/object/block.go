@@ -15,35 +15,35 @@ type BlockClasses struct{ Stack, Malloc, Global mem.Addr }
 
 // The fields of a block, and of its descriptor.
 const (
-	blockFlags      = 8
-	blockFunction   = 16
-	blockDescriptor = 24
-	blockCaptures   = 32
+	BlockFlags      = 8
+	BlockFunction   = 16
+	BlockDescriptor = 24
+	BlockCaptures   = 32
 
-	descriptorSize    = 8
-	descriptorCopy    = 16
-	descriptorDispose = 24
+	DescriptorSize    = 8
+	DescriptorCopy    = 16
+	DescriptorDispose = 24
 )
 
 // The flags of a block. A __block variable has the first five too.
 const (
-	flagDeallocating = 1 << 0
-	countOne         = 1 << 1
-	// A count that fills countMask sticks.
-	countMask        = 0xfffe
-	flagOnHeap       = 1 << 24
-	flagHasHelpers   = 1 << 25
-	flagGlobal       = 1 << 28
-	flagStret        = 1 << 29
-	flagHasSignature = 1 << 30
+	BlockDeallocating = 1 << 0
+	BlockCountOne     = 1 << 1
+	// A count that fills BlockCountMask sticks.
+	BlockCountMask    = 0xfffe
+	BlockOnHeap       = 1 << 24
+	BlockHasHelpers   = 1 << 25
+	BlockGlobal       = 1 << 28
+	BlockStret        = 1 << 29
+	BlockHasSignature = 1 << 30
 )
 
-func (b Block) flags(m *mem.Space) uint32 { return m.U32(mem.Addr(b) + blockFlags) }
+func (b Block) flags(m *mem.Space) uint32 { return m.U32(mem.Addr(b) + BlockFlags) }
 
-func (b Block) descriptor(m *mem.Space) mem.Addr { return m.Ptr(mem.Addr(b) + blockDescriptor) }
+func (b Block) descriptor(m *mem.Space) mem.Addr { return m.Ptr(mem.Addr(b) + BlockDescriptor) }
 
 // Function is the block's code. Its first argument is the block.
-func (b Block) Function(m *mem.Space) mem.Addr { return m.Ptr(mem.Addr(b) + blockFunction) }
+func (b Block) Function(m *mem.Space) mem.Addr { return m.Ptr(mem.Addr(b) + BlockFunction) }
 
 // Call runs a block that takes only integers and pointers.
 func (b Block) Call(t *cpu.Thread, args ...uint64) (uint64, error) {
@@ -52,19 +52,19 @@ func (b Block) Call(t *cpu.Thread, args ...uint64) (uint64, error) {
 }
 
 // Size is that of the block with its captures.
-func (b Block) Size(m *mem.Space) uint64 { return m.U64(b.descriptor(m) + descriptorSize) }
+func (b Block) Size(m *mem.Space) uint64 { return m.U64(b.descriptor(m) + DescriptorSize) }
 
 // signatureField is where the signature is, and after it the layout of the captures.
 func (b Block) signatureField(m *mem.Space) mem.Addr {
-	if b.flags(m)&flagHasHelpers != 0 {
-		return b.descriptor(m) + descriptorDispose + 8
+	if b.flags(m)&BlockHasHelpers != 0 {
+		return b.descriptor(m) + DescriptorDispose + 8
 	}
-	return b.descriptor(m) + descriptorCopy
+	return b.descriptor(m) + DescriptorCopy
 }
 
 // Signature is the address of the block's type encoding, or 0.
 func (b Block) Signature(m *mem.Space) mem.Addr {
-	if b.flags(m)&flagHasSignature == 0 {
+	if b.flags(m)&BlockHasSignature == 0 {
 		return 0
 	}
 	return m.Ptr(b.signatureField(m))
@@ -72,22 +72,22 @@ func (b Block) Signature(m *mem.Space) mem.Addr {
 
 // UsesStret reports whether the block takes the address for its result as its first argument.
 func (b Block) UsesStret(m *mem.Space) bool {
-	return b.flags(m)&(flagStret|flagHasSignature) == flagStret|flagHasSignature
+	return b.flags(m)&(BlockStret|BlockHasSignature) == BlockStret|BlockHasSignature
 }
 
 // IsDeallocating reports whether the last reference to a heap block has gone.
-func (b Block) IsDeallocating(m *mem.Space) bool { return b.flags(m)&flagDeallocating != 0 }
+func (b Block) IsDeallocating(m *mem.Space) bool { return b.flags(m)&BlockDeallocating != 0 }
 
 // TryRetain adds a reference to a heap block, unless it is deallocating.
-func (b Block) TryRetain(m *mem.Space) bool { return countUp(m, mem.Addr(b)+blockFlags) }
+func (b Block) TryRetain(m *mem.Space) bool { return countUp(m, mem.Addr(b)+BlockFlags) }
 
 func countUp(m *mem.Space, field mem.Addr) bool {
 	for word := m.Atomic32(field); ; {
 		flags := word.Load()
-		if flags&flagDeallocating != 0 {
+		if flags&BlockDeallocating != 0 {
 			return false
 		}
-		if flags&countMask == countMask || word.CompareAndSwap(flags, flags+countOne) {
+		if flags&BlockCountMask == BlockCountMask || word.CompareAndSwap(flags, flags+BlockCountOne) {
 			return true
 		}
 	}
@@ -96,12 +96,12 @@ func countUp(m *mem.Space, field mem.Addr) bool {
 func countDown(m *mem.Space, field mem.Addr) (last bool) {
 	for word := m.Atomic32(field); ; {
 		flags := word.Load()
-		count, next := flags&countMask, flags-countOne
-		if count == countOne {
-			next |= flagDeallocating
+		count, next := flags&BlockCountMask, flags-BlockCountOne
+		if count == BlockCountOne {
+			next |= BlockDeallocating
 		}
-		if count == 0 || count == countMask || word.CompareAndSwap(flags, next) {
-			return count == countOne
+		if count == 0 || count == BlockCountMask || word.CompareAndSwap(flags, next) {
+			return count == BlockCountOne
 		}
 	}
 }
@@ -112,21 +112,21 @@ func (m *Manager) CopyBlock(t *cpu.Thread, b Block) (Block, error) {
 		return 0, nil
 	}
 	flags := b.flags(m.Mem)
-	if flags&flagOnHeap != 0 {
+	if flags&BlockOnHeap != 0 {
 		b.TryRetain(m.Mem)
 	}
-	if flags&(flagOnHeap|flagGlobal) != 0 {
+	if flags&(BlockOnHeap|BlockGlobal) != 0 {
 		return b, nil
 	}
 	size := b.Size(m.Mem)
 	twin := t.Alloc(size)
 	m.Mem.Copy(twin, mem.Addr(b), size)
-	m.Mem.SetU32(twin+blockFlags, flags&^(countMask|flagDeallocating)|flagOnHeap|countOne)
+	m.Mem.SetU32(twin+BlockFlags, flags&^(BlockCountMask|BlockDeallocating)|BlockOnHeap|BlockCountOne)
 	if err := m.copyDescribedCaptures(t, twin, b); err != nil {
 		return 0, err
 	}
-	if flags&flagHasHelpers != 0 {
-		if _, err := t.Call(m.Mem.Ptr(b.descriptor(m.Mem)+descriptorCopy), uint64(twin), uint64(b)); err != nil {
+	if flags&BlockHasHelpers != 0 {
+		if _, err := t.Call(m.Mem.Ptr(b.descriptor(m.Mem)+DescriptorCopy), uint64(twin), uint64(b)); err != nil {
 			return 0, err
 		}
 	}
@@ -136,11 +136,11 @@ func (m *Manager) CopyBlock(t *cpu.Thread, b Block) (Block, error) {
 
 // ReleaseBlock is _Block_release.
 func (m *Manager) ReleaseBlock(t *cpu.Thread, b Block) error {
-	if b == 0 || b.flags(m.Mem)&(flagOnHeap|flagGlobal) != flagOnHeap || !countDown(m.Mem, mem.Addr(b)+blockFlags) {
+	if b == 0 || b.flags(m.Mem)&(BlockOnHeap|BlockGlobal) != BlockOnHeap || !countDown(m.Mem, mem.Addr(b)+BlockFlags) {
 		return nil
 	}
-	if b.flags(m.Mem)&flagHasHelpers != 0 {
-		if _, err := t.Call(m.Mem.Ptr(b.descriptor(m.Mem)+descriptorDispose), uint64(b)); err != nil {
+	if b.flags(m.Mem)&BlockHasHelpers != 0 {
+		if _, err := t.Call(m.Mem.Ptr(b.descriptor(m.Mem)+DescriptorDispose), uint64(b)); err != nil {
 			return err
 		}
 	}

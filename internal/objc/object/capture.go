@@ -24,14 +24,14 @@ const (
 // The fields of a __block variable (Block_byref). Code reaches the variable
 // through the forwarding pointer, so it can move to the heap under a running function.
 const (
-	byrefForwarding = 8
-	byrefFlags      = 16
-	byrefSize       = 20
-	byrefKeep       = 24
-	byrefDestroy    = 32
+	ByrefForwarding = 8
+	ByrefFlags      = 16
+	ByrefSize       = 20
+	ByrefKeep       = 24
+	ByrefDestroy    = 32
 
-	byrefLayoutShift    = 28
-	byrefExtendedLayout = 1
+	ByrefLayoutShift    = 28
+	ByrefExtendedLayout = 1
 )
 
 // AssignCapture is _Block_object_assign.
@@ -58,47 +58,47 @@ func (m *Manager) DisposeCapture(t *cpu.Thread, value mem.Addr, kind Capture) er
 	case CapturedBlock:
 		return m.ReleaseBlock(t, Block(value))
 	case CapturedByref, CapturedWeakByref:
-		return m.releaseByref(t, m.Mem.Ptr(value+byrefForwarding))
+		return m.releaseByref(t, m.Mem.Ptr(value+ByrefForwarding))
 	}
 	return nil
 }
 
 func (m *Manager) copyByref(t *cpu.Thread, byref mem.Addr) (mem.Addr, error) {
-	present := m.Mem.Ptr(byref + byrefForwarding)
-	flags := m.Mem.U32(present + byrefFlags)
-	if flags&countMask != 0 {
-		if flags&flagOnHeap != 0 {
-			countUp(m.Mem, present+byrefFlags)
+	present := m.Mem.Ptr(byref + ByrefForwarding)
+	flags := m.Mem.U32(present + ByrefFlags)
+	if flags&BlockCountMask != 0 {
+		if flags&BlockOnHeap != 0 {
+			countUp(m.Mem, present+ByrefFlags)
 		}
 		return present, nil
 	}
-	size := uint64(m.Mem.U32(byref + byrefSize))
+	size := uint64(m.Mem.U32(byref + ByrefSize))
 	twin, bits := t.Alloc(size), size
-	if flags&flagHasHelpers != 0 {
+	if flags&BlockHasHelpers != 0 {
 		// The helper moves the variable itself, and a weak one must start as nil.
-		if bits = byrefDestroy + 8; flags>>byrefLayoutShift == byrefExtendedLayout {
+		if bits = ByrefDestroy + 8; flags>>ByrefLayoutShift == ByrefExtendedLayout {
 			bits += 8
 		}
 	}
 	m.Mem.Copy(twin, byref, bits)
 	// One reference is the block's, and one that of the variable's scope.
-	m.Mem.SetU32(twin+byrefFlags, flags|flagOnHeap|2*countOne)
-	m.Mem.SetPtr(twin+byrefForwarding, twin)
-	m.Mem.SetPtr(byref+byrefForwarding, twin)
-	if flags&flagHasHelpers == 0 {
+	m.Mem.SetU32(twin+ByrefFlags, flags|BlockOnHeap|2*BlockCountOne)
+	m.Mem.SetPtr(twin+ByrefForwarding, twin)
+	m.Mem.SetPtr(byref+ByrefForwarding, twin)
+	if flags&BlockHasHelpers == 0 {
 		return twin, nil
 	}
-	_, err := t.Call(m.Mem.Ptr(byref+byrefKeep), uint64(twin), uint64(byref))
+	_, err := t.Call(m.Mem.Ptr(byref+ByrefKeep), uint64(twin), uint64(byref))
 	return twin, err
 }
 
 func (m *Manager) releaseByref(t *cpu.Thread, byref mem.Addr) error {
-	flags := m.Mem.U32(byref + byrefFlags)
-	if flags&flagOnHeap == 0 || !countDown(m.Mem, byref+byrefFlags) {
+	flags := m.Mem.U32(byref + ByrefFlags)
+	if flags&BlockOnHeap == 0 || !countDown(m.Mem, byref+ByrefFlags) {
 		return nil
 	}
-	if flags&flagHasHelpers != 0 {
-		if _, err := t.Call(m.Mem.Ptr(byref+byrefDestroy), uint64(byref)); err != nil {
+	if flags&BlockHasHelpers != 0 {
+		if _, err := t.Call(m.Mem.Ptr(byref+ByrefDestroy), uint64(byref)); err != nil {
 			return err
 		}
 	}
@@ -109,7 +109,7 @@ func (m *Manager) releaseByref(t *cpu.Thread, byref mem.Addr) error {
 // Apple's compiler saves code by describing a block's captures in data, instead
 // of emitting helpers. Two bits of the descriptor say in which form.
 const (
-	describedShift = 14
+	DescribedShift = 14
 
 	describedByLayout = 1
 	describedInline   = 2
@@ -146,7 +146,7 @@ func runsFromString(text string, kinds [16]Capture) (runs []captureRun) {
 }
 
 func (b Block) captureRuns(m *mem.Space) []captureRun {
-	switch descriptor := b.descriptor(m); m.U32(descriptor) >> describedShift & 3 {
+	switch descriptor := b.descriptor(m); m.U32(descriptor) >> DescribedShift & 3 {
 	case describedByLayout:
 		layout := m.Ptr(b.signatureField(m) + 8)
 		if layout < maxInlineLayout {
@@ -164,7 +164,7 @@ func (b Block) captureRuns(m *mem.Space) []captureRun {
 // describedCaptures yields the offset and kind of each capture that owns something.
 func (b Block) describedCaptures(m *mem.Space) iter.Seq2[mem.Addr, Capture] {
 	return func(yield func(mem.Addr, Capture) bool) {
-		start := mem.Addr(blockCaptures)
+		start := mem.Addr(BlockCaptures)
 		for _, run := range b.captureRuns(m) {
 			for offset := start; run.kind != 0 && offset < start+run.bytes; offset += 8 {
 				if !yield(offset, run.kind) {

@@ -130,16 +130,16 @@ func (m *Manager) releaseFromSide(obj ID) (last bool) {
 		}
 		if isa < m.Isa.CountOne() && word.CompareAndSwap(isa, next) {
 			entry.count -= borrowed
-			side.dropIfEmpty(obj, entry)
+			side.dropIfEmpty(entry)
 			return m.isSpent(next)
 		}
 	}
 }
 
 // dropIfEmpty removes an entry of which no bit in the isa would tell any more.
-func (s *sideTable) dropIfEmpty(obj ID, entry *sideEntry) {
+func (s *sideTable) dropIfEmpty(entry *sideEntry) {
 	if entry.count == 0 && !entry.weaklyReferenced && entry.associations == nil {
-		s.remove(obj)
+		s.remove(entry)
 	}
 }
 

@@ -170,18 +170,29 @@ func (m *Manager) callStructor(t *cpu.Thread, obj ID, cls layout.Class, which Me
 	return t.Call(imp, uint64(obj))
 }
 
+// isAllInIsa reports whether the isa vouches that the side table knows nothing of its object.
+func (m *Manager) isAllInIsa(isa uint64) bool {
+	return isNonPointer(isa) && isa&(layout.IsaHasAssociations|m.Isa.WeaklyReferenced|m.Isa.HasSideTable) == 0
+}
+
+func (m *Manager) needsOnlyFreeing(obj ID) bool {
+	return m.IsCounted(obj) && m.isAllInIsa(m.isaOf(obj)) && m.classOfCounted(obj).FastFlags(m.Mem)&m.Target.FastCxxDestructor == 0
+}
+
 // Destruct is objc_destructInstance: all of an object's death but the freeing.
 func (m *Manager) Destruct(t *cpu.Thread, obj ID) error {
 	if !m.IsCounted(obj) {
 		return nil
 	}
-	if cls := m.classOfCounted(obj); cls != 0 && cls.FastFlags(m.Mem)&m.Target.FastCxxDestructor != 0 {
-		if err := m.destructFrom(t, obj, cls); err != nil {
-			return err
-		}
+	return m.destructAs(t, obj, m.classOfCounted(obj))
+}
+
+func (m *Manager) destructAs(t *cpu.Thread, obj ID, cls layout.Class) error {
+	if err := m.destructFrom(t, obj, cls); err != nil {
+		return err
 	}
 	isa := m.isaOf(obj)
-	if isNonPointer(isa) && isa&(layout.IsaHasAssociations|m.Isa.WeaklyReferenced|m.Isa.HasSideTable) == 0 || !m.hasSideEntry(obj) {
+	if m.isAllInIsa(isa) || !m.hasSideEntry(obj) {
 		return nil
 	}
 	if !isNonPointer(isa) || isa&layout.IsaHasAssociations != 0 {
@@ -197,7 +208,12 @@ func (m *Manager) Dispose(t *cpu.Thread, obj ID) error {
 	if !m.IsCounted(obj) {
 		return nil
 	}
-	if err := m.Destruct(t, obj); err != nil {
+	return m.DisposeAs(t, obj, m.classOfCounted(obj))
+}
+
+// DisposeAs is the rest of Dispose, once the destructors of the classes below cls have run.
+func (m *Manager) DisposeAs(t *cpu.Thread, obj ID, cls layout.Class) error {
+	if err := m.destructAs(t, obj, cls); err != nil {
 		return err
 	}
 	t.Free(obj)

@@ -26,8 +26,10 @@ func TestAnAbandonedThreadLosesOnlyItsOwnLocks(t *testing.T) {
 	crashed, other := must(machine.NewThread(cpu.ThreadStackSize))(t), must(machine.NewThread(cpu.ThreadStackSize))(t)
 	takes := func(thread *cpu.Thread, obj ID) bool { return must(m.SyncTryEnter(thread, obj))(t) }
 
-	// Addresses this close share a stripe.
-	const lost, kept = 0x1000, 0x1008
+	lost, kept := ID(0x1000), ID(0x1008)
+	for m.locks.stripe(lockKey{addr: kept}) != m.locks.stripe(lockKey{addr: lost}) {
+		kept += 8
+	}
 	if !takes(crashed, lost) || !takes(other, kept) || !takes(crashed, lost) || takes(other, lost) {
 		t.Fatal("the locks are not recursive and exclusive")
 	}

@@ -106,14 +106,15 @@ func (m *Manager) Tail(t *cpu.Thread, obj ID, rest Message, err error) error {
 }
 
 // resolve finds the method for a message. For the two that most objects leave to
-// NSObject, it does the work instead and gives 0.
+// NSObject, it does the work instead, if that is trivial, and gives 0.
 func (m *Manager) resolve(t *cpu.Thread, obj ID, msg Message) (mem.Addr, error) {
 	imp, err := m.Dispatch(t, obj, m.Selector(msg), m.ClassOf(obj))
 	switch {
 	case msg == MsgInit && isBuiltin(t, imp, "-[NSObject init]"):
 		return 0, nil
-	case msg == MsgDealloc && isBuiltin(t, imp, "-[NSObject dealloc]"):
-		return 0, m.Dispose(t, obj)
+	case msg == MsgDealloc && isBuiltin(t, imp, "-[NSObject dealloc]") && m.needsOnlyFreeing(obj):
+		t.Free(obj)
+		return 0, nil
 	}
 	return imp, err
 }

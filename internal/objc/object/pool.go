@@ -19,17 +19,15 @@ const (
 	// An entry's bits from PoolRepeatShift up count its further releases.
 	PoolRepeatShift = 48
 
-	// pageParentTop holds the top of the page before, or 0 in the first page.
-	pageParentTop = 0
-	// pageSpare holds an empty page to use next, so that a loop across the edge of a page allocates nothing.
-	pageSpare = 8
+	// PoolParentTop holds the top of the page before, or 0 in the first page.
+	PoolParentTop = 0
+	// PoolSpare holds an empty page to use next, so that a loop across the edge of a page allocates nothing.
+	PoolSpare = 8
+	// PoolPoppedEntry is written over entries, so that a stale token is no boundary.
+	PoolPoppedEntry = 0xa3a3a3a3a3a3a3a3
 
 	poolObjectMask = 1<<PoolRepeatShift - 1
 	maxRepeats     = 0xffff
-	// coalesceDepth is how many entries an autorelease searches for its object.
-	coalesceDepth = 4
-	// poppedEntry is written over entries, so that a stale token is no boundary.
-	poppedEntry = 0xa3a3a3a3a3a3a3a3
 )
 
 // The offsets, in a thread's specific data, of the state that fast paths share.
@@ -58,7 +56,7 @@ func isAtPageStart(top mem.Addr) bool { return top%PoolPageSize == PoolFirstEntr
 
 func hasNoPool(t *cpu.Thread) bool {
 	top := poolTop(t)
-	return top == 0 || isAtPageStart(top) && t.Mem.Ptr(pageBelow(top)+pageParentTop) == 0
+	return top == 0 || isAtPageStart(top) && t.Mem.Ptr(pageBelow(top)+PoolParentTop) == 0
 }
 
 // nextPage begins the page that follows top, and gives its first entry.
@@ -68,22 +66,22 @@ func (m *Manager) nextPage(t *cpu.Thread, top mem.Addr) mem.Addr {
 	}
 	var page mem.Addr
 	if top != 0 {
-		page = t.Mem.Ptr(pageBelow(top) + pageSpare)
-		t.Mem.SetPtr(pageBelow(top)+pageSpare, 0)
+		page = t.Mem.Ptr(pageBelow(top) + PoolSpare)
+		t.Mem.SetPtr(pageBelow(top)+PoolSpare, 0)
 	}
 	if page == 0 {
 		page = t.Alloc(PoolPageSize)
 	}
-	t.Mem.SetPtr(page+pageParentTop, top)
+	t.Mem.SetPtr(page+PoolParentTop, top)
 	return page + PoolFirstEntry
 }
 
 // leavePage steps back from an empty page, which becomes the only spare.
 func leavePage(t *cpu.Thread, page mem.Addr) {
-	parentTop := t.Mem.Ptr(page + pageParentTop)
-	t.Free(t.Mem.Ptr(page + pageSpare))
-	t.Mem.SetPtr(page+pageSpare, 0)
-	t.Mem.SetPtr(pageBelow(parentTop)+pageSpare, page)
+	parentTop := t.Mem.Ptr(page + PoolParentTop)
+	t.Free(t.Mem.Ptr(page + PoolSpare))
+	t.Mem.SetPtr(page+PoolSpare, 0)
+	t.Mem.SetPtr(pageBelow(parentTop)+PoolSpare, page)
 	setPoolTop(t, parentTop)
 }
 
@@ -123,21 +121,29 @@ func (m *Manager) wouldLeak(t *cpu.Thread) bool {
 	return m.Options.On(objc.DebugMissingPools) && hasNoPool(t)
 }
 
+// CoalesceDepth is how many entries an autorelease searches for its object.
+func (m *Manager) CoalesceDepth() mem.Addr {
+	switch {
+	case m.Options.On(objc.DisableAutoreleaseCoalescing):
+		return 0
+	case m.Options.On(objc.DisableAutoreleaseCoalescingLRU) || m.Program.PredatesAutumn(2020):
+		return 1
+	}
+	return 4
+}
+
 // coalesce counts one more release in a recent entry for obj, and moves it to the top.
 func (m *Manager) coalesce(top mem.Addr, obj ID) bool {
-	if top%PoolPageSize == 0 || m.Options.On(objc.DisableAutoreleaseCoalescing) {
+	if top%PoolPageSize == 0 {
 		return false
 	}
-	for at := top; at > top-8*coalesceDepth && !isAtPageStart(at); at -= 8 {
+	for at, limit := top, top-8*m.CoalesceDepth(); at > limit && !isAtPageStart(at); at -= 8 {
 		entry := m.Mem.Ptr(at - 8)
 		if entry == PoolBoundary {
 			break
 		}
 		if entry&poolObjectMask != obj || entry>>PoolRepeatShift == maxRepeats {
 			continue
-		}
-		if at != top && (m.Options.On(objc.DisableAutoreleaseCoalescingLRU) || m.Program.PredatesAutumn(2020)) {
-			break
 		}
 		m.Mem.Copy(at-8, at, uint64(top-at))
 		m.Mem.SetPtr(top-8, entry+1<<PoolRepeatShift)
@@ -165,7 +171,7 @@ func (m *Manager) PopPool(t *cpu.Thread, token mem.Addr) error {
 func isPoolToken(t *cpu.Thread, token mem.Addr) bool {
 	for top := poolTop(t); top != 0; {
 		page := pageBelow(top)
-		parentTop := t.Mem.Ptr(page + pageParentTop)
+		parentTop := t.Mem.Ptr(page + PoolParentTop)
 		if page+PoolFirstEntry <= token && token < top && token%8 == 0 && t.Mem.Ptr(token) == PoolBoundary {
 			return true
 		}
@@ -185,7 +191,7 @@ func (m *Manager) releaseDownTo(t *cpu.Thread, token mem.Addr) error {
 			continue
 		}
 		entry := t.Mem.Ptr(top - 8)
-		t.Mem.SetU64(top-8, poppedEntry)
+		t.Mem.SetU64(top-8, PoolPoppedEntry)
 		setPoolTop(t, top-8)
 		if entry != PoolBoundary {
 			if err := m.releaseEntry(t, entry); err != nil {
@@ -231,7 +237,7 @@ func (m *Manager) drainPools(t *cpu.Thread) error {
 		return err
 	}
 	page := pageBelow(poolTop(t))
-	t.Free(t.Mem.Ptr(page + pageSpare))
+	t.Free(t.Mem.Ptr(page + PoolSpare))
 	t.Free(page)
 	setPoolTop(t, 0)
 	return nil

@@ -11,7 +11,7 @@ import (
 
 // poolPages gives the entries of each of a thread's pages, oldest first.
 func poolPages(t *cpu.Thread) (pages []mem.Range, entries uint64) {
-	for top := poolTop(t); top != 0 && t.Spend(PoolPageSize/8) == nil; top = t.Mem.Ptr(pageBelow(top) + pageParentTop) {
+	for top := poolTop(t); top != 0 && t.Spend(PoolPageSize/8) == nil; top = t.Mem.Ptr(pageBelow(top) + PoolParentTop) {
 		page := mem.Range{Start: pageBelow(top) + PoolFirstEntry, End: top}
 		pages, entries = append(pages, page), entries+page.Size()/8
 	}

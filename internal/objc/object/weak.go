@@ -1,6 +1,8 @@
 package object
 
 import (
+	"cmp"
+	"runtime"
 	"slices"
 	"time"
 
@@ -14,16 +16,25 @@ import (
 // clears it under the same lock. So whoever holds the lock, and finds the
 // variable still pointing at the object, knows that the object is not yet freed.
 
-// weakSlots is a set of variables. One is by far the commonest size.
+// WeakInline is how many variables an entry has room for, as Apple's does.
+const WeakInline = 4
+
+// weakSlots is a set of variables. An unused place in inline holds 0.
 type weakSlots struct {
-	first mem.Addr
-	more  map[mem.Addr]struct{}
+	count  uint64
+	inline [WeakInline]mem.Addr
+	more   map[mem.Addr]struct{}
 }
 
-func (w *weakSlots) isEmpty() bool { return w.first == 0 && len(w.more) == 0 }
+func (w *weakSlots) isEmpty() bool { return w.count == 0 }
 
 func (w *weakSlots) all(yield func(mem.Addr) bool) {
-	if w.first != 0 && !yield(w.first) {
+	for _, slot := range w.inline {
+		if slot != 0 && !yield(slot) {
+			return
+		}
+	}
+	if w.more == nil {
 		return
 	}
 	for slot := range w.more {
@@ -34,24 +45,29 @@ func (w *weakSlots) all(yield func(mem.Addr) bool) {
 }
 
 func (w *weakSlots) add(slot mem.Addr) {
-	switch {
-	case w.first == 0:
-		w.first = slot
-	case w.more == nil:
-		w.more = map[mem.Addr]struct{}{slot: {}}
-	default:
-		w.more[slot] = struct{}{}
+	if i := slices.Index(w.inline[:], 0); i >= 0 {
+		w.inline[i] = slot
+		w.count++
+		return
 	}
+	if w.more == nil {
+		w.more = map[mem.Addr]struct{}{}
+	}
+	before := len(w.more)
+	w.more[slot] = struct{}{}
+	w.count += uint64(len(w.more) - before)
 }
 
 func (w *weakSlots) remove(slot mem.Addr) (found bool) {
-	if w.first == slot {
-		w.first = 0
+	if i := slices.Index(w.inline[:], slot); i >= 0 {
+		w.inline[i] = 0
+		w.count--
 		return true
 	}
-	_, found = w.more[slot]
+	before := len(w.more)
 	delete(w.more, slot)
-	return found
+	w.count -= uint64(before - len(w.more))
+	return len(w.more) < before
 }
 
 // WeakStore says how StoreWeak treats the variable and the object.
@@ -103,10 +119,13 @@ func (m *Manager) StoreWeak(t *cpu.Thread, slot mem.Addr, obj ID, how WeakStore)
 func (m *Manager) scanWeakTable(side *sideTable) {
 	side.mu.Lock()
 	defer side.mu.Unlock()
-	for obj, entry := range side.entries {
-		for slot := range entry.weak.all {
-			if held := m.Mem.Ptr(slot); held != obj && held != 0 {
-				m.Logf("Weak reference at %v contains %v, should contain %v", slot, held, obj)
+	for _, place := range side.slots {
+		if place.entry == nil {
+			continue
+		}
+		for slot := range place.entry.weak.all {
+			if held := m.Mem.Ptr(slot); held != place.object && held != 0 {
+				m.Logf("Weak reference at %v contains %v, should contain %v", slot, held, place.object)
 			}
 		}
 	}
@@ -132,34 +151,50 @@ type weakSwap struct {
 // swapWeak is not done if another thread changed the variable first.
 func (m *Manager) swapWeak(slot mem.Addr, obj ID, allowed, custom bool) (result weakSwap) {
 	old := m.Mem.Ptr(slot)
-	first, second := min(stripeOf(old), stripeOf(obj)), max(stripeOf(old), stripeOf(obj))
+	// Storing into a variable that is nil, or storing nil, concerns one table only.
+	a, b := stripeOf(cmp.Or(old, obj)), stripeOf(cmp.Or(obj, old))
+	first, second := min(a, b), max(a, b)
 	m.side[first].mu.Lock()
 	defer m.side[first].mu.Unlock()
 	if second != first {
 		m.side[second].mu.Lock()
 		defer m.side[second].mu.Unlock()
 	}
-	if m.Mem.Ptr(slot) != old {
+	side := m.sideOf(obj)
+	if !m.IsCounted(obj) || allowed && (custom || !m.isDeallocatingLocked(side, obj)) {
+		result.stored = obj
+	}
+	if result.done = replaceWeak(m.Mem, slot, old, result.stored); !result.done {
 		return result
 	}
-	result.done, result.unknownSlot = true, !m.unregisterWeak(old, slot)
-	side := m.sideOf(obj)
-	switch {
-	case !m.IsCounted(obj):
-		result.stored = obj
-	case allowed && (custom || !m.isDeallocatingLocked(side, obj)):
-		result.stored = obj
+	result.unknownSlot = !m.unregisterWeak(old, slot)
+	if m.IsCounted(result.stored) {
 		entry := side.ensure(obj)
 		entry.weak.add(slot)
 		entry.weaklyReferenced = true
 		m.setIsaBit(obj, m.Isa.WeaklyReferenced)
 	}
-	m.Mem.SetPtr(slot, result.stored)
 	return result
+}
+
+// replaceWeak fails if the variable no longer holds old. No lock guards a variable
+// that is nil, so that takes a compare-and-swap, unless its structure is packed.
+func replaceWeak(m *mem.Space, slot mem.Addr, old, obj ID) bool {
+	if old == 0 && slot%8 == 0 {
+		return m.Atomic64(slot).CompareAndSwap(0, uint64(obj))
+	}
+	if m.Ptr(slot) != old {
+		return false
+	}
+	m.SetPtr(slot, obj)
+	return true
 }
 
 // unregisterWeak needs obj's lock. It fails if obj has weak variables, but not this one.
 func (m *Manager) unregisterWeak(obj ID, slot mem.Addr) bool {
+	if obj == 0 {
+		return true
+	}
 	entry := m.sideOf(obj).find(obj)
 	return entry == nil || entry.weak.isEmpty() || entry.weak.remove(slot)
 }
@@ -182,6 +217,12 @@ func (m *Manager) MoveWeak(to, from mem.Addr) error {
 
 func (m *Manager) moveWeak(to, from mem.Addr) (done, known bool) {
 	obj := m.Mem.Ptr(from)
+	if obj == 0 {
+		if to != 0 {
+			m.Mem.SetPtr(to, 0)
+		}
+		return true, true
+	}
 	side := m.sideOf(obj)
 	side.mu.Lock()
 	defer side.mu.Unlock()
@@ -325,9 +366,14 @@ func (m *Manager) clearEntry(t *cpu.Thread, obj ID) (strays []mem.Addr, err erro
 	for entry.borrowers > 0 && err == nil {
 		_, err = side.returned.Wait(t, &side.mu, time.Time{})
 	}
+	// The swap orders the clearing before this look at what fast paths are loading.
+	for side.loading.CompareAndSwap(uint64(obj), uint64(obj)) && err == nil {
+		runtime.Gosched()
+		err = t.Machine.Stopped()
+	}
 	// Associations made during the object's destruction stay, as on a device.
-	if *entry = (sideEntry{associations: entry.associations}); len(entry.associations) == 0 {
-		side.remove(obj)
+	if *entry = (sideEntry{object: obj, associations: entry.associations}); entry.associations.isEmpty() {
+		side.remove(entry)
 	}
 	return strays, err
 }

@@ -10,6 +10,13 @@ import (
 // maxKey bounds a thread's table of blocks, whatever a guest writes in a descriptor.
 const maxKey = 1 << 20
 
+// The blocks of the first QuickKeys keys are also in the thread's specific data,
+// from TSDThreadLocals on, for the fast path. That is past the last pthread key.
+const (
+	TSDThreadLocals = 768 * 8
+	QuickKeys       = 128
+)
+
 type destructor struct {
 	function mem.Addr
 	object   uint64
@@ -40,6 +47,9 @@ func (l *Library) addressOfVariable(t *cpu.Thread) error {
 	if state.blocks[key] == 0 {
 		template, size := variable.Block(t.Mem)
 		state.blocks[key] = t.Alloc(size)
+		if key < QuickKeys {
+			t.Mem.SetPtr(t.TSD+TSDThreadLocals+8*mem.Addr(key), state.blocks[key])
+		}
 		if template != 0 {
 			t.Mem.Copy(state.blocks[key], template, size)
 		}
@@ -70,6 +80,7 @@ func (l *Library) EndThread(t *cpu.Thread) error {
 	for _, block := range append(state.blocks, state.message) {
 		t.Free(block)
 	}
+	clear(t.Mem.Writable(t.TSD+TSDThreadLocals, 8*QuickKeys))
 	*state = threadState{}
 	return nil
 }

@@ -67,5 +67,5 @@ func (l *Library) setProperty(t *cpu.Thread, offset mem.Addr, value object.ID, a
 		return err
 	}
 	old, err := l.objects.BeginSetProperty(t, t.RegisterArg(0)+offset, value, acquire, atomic)
-	return l.objects.Tail(t, old, l.objects.BeginRelease(old), err)
+	return l.releaseOld(t, old, err)
 }

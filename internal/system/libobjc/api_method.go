@@ -208,8 +208,8 @@ func (a *api) selectorFuncs() builtin.Funcs {
 		return getter(func(name mem.Addr, m *mem.Space) layout.Sel { return find(m.CStringView(name)) })
 	}
 	return builtin.Funcs{
-		"sel_registerName": named(a.rt.Sel),
-		"sel_getUid":       named(a.rt.Sel),
+		"sel_registerName": named(a.rt.RegisterName),
+		"sel_getUid":       named(a.rt.RegisterName),
 		"sel_lookUpByName": named(a.rt.FindSel),
 		"sel_isEqual":      func(t *cpu.Thread) error { return t.ReturnBool(t.Arg(0) == t.Arg(1)) },
 		"sel_isMapped":     predicate(func(sel layout.Sel, m *mem.Space) bool { return a.rt.FindSel(sel.Name(m)) == sel }),

@@ -20,7 +20,7 @@ func (l *Library) countFuncs() builtin.Funcs {
 		"objc_retainBlock":        l.copyBlock,
 		"objc_storeStrong": func(t *cpu.Thread) error {
 			old, err := l.objects.BeginStoreStrong(t, t.RegisterArg(0), t.RegisterArg(1))
-			return l.objects.Tail(t, old, l.objects.BeginRelease(old), err)
+			return l.releaseOld(t, old, err)
 		},
 		"objc_isUniquelyReferenced": answering(func(t *cpu.Thread) (bool, error) { return l.objects.IsUniquelyReferenced(t, t.RegisterArg(0)) }),
 
@@ -61,6 +61,16 @@ func (l *Library) release(t *cpu.Thread, obj object.ID) error {
 		return l.objects.Tail(t, obj, rest, nil)
 	}
 	return nil
+}
+
+// releaseOld ends a store with a tail call of objc_release, as on a device, so
+// that a crash in it is shown there.
+func (l *Library) releaseOld(t *cpu.Thread, old object.ID, err error) error {
+	if err != nil || old == 0 {
+		return err
+	}
+	t.PC = l.releaseEntry()
+	return l.release(t, old)
 }
 
 func (l *Library) autorelease(t *cpu.Thread, obj object.ID) error {

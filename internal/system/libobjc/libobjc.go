@@ -23,6 +23,7 @@ type Library struct {
 	mem     *mem.Space
 
 	protocolClass mem.Addr
+	releaseEntry  func() mem.Addr
 	// x87Zeroes is x86-64 code that pushes two zeroes on the x87 stack and returns.
 	x87Zeroes func() (mem.Addr, error)
 }
@@ -32,6 +33,7 @@ func New(objects *object.Manager) *Library {
 	l := &Library{rt: objects.Runtime, objects: objects, mem: objects.Mem}
 	l.rt.Machine.Sends = cpu.Sends{Library: builtin.LibObjC, ClassMask: l.rt.Target.Isa.ClassMask}
 	l.x87Zeroes = sync.OnceValues(l.mapX87Zeroes)
+	l.releaseEntry = sync.OnceValue(func() mem.Addr { return l.rt.System.Symbol("objc_release") })
 	return l
 }
 

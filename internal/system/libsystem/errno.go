@@ -53,20 +53,20 @@ const (
 	EILSEQ       Errno = 92
 )
 
-// errnoOffset is where errno lies in a thread's specific data.
-const errnoOffset = 8
+// TSDErrno is where errno lies in a thread's specific data.
+const TSDErrno = 8
 
 func (l *Library) errnoFuncs() builtin.Funcs {
 	return builtin.Funcs{
-		"__error":    func(t *cpu.Thread) error { return t.ReturnPtr(t.TSD + errnoOffset) },
+		"__error":    func(t *cpu.Thread) error { return t.ReturnPtr(t.TSD + TSDErrno) },
 		"strerror":   l.strerror,
 		"strerror_r": strerrorR,
 	}
 }
 
-func setErrno(t *cpu.Thread, e Errno) { t.Mem.SetU32(t.TSD+errnoOffset, uint32(e)) }
+func setErrno(t *cpu.Thread, e Errno) { t.Mem.SetU32(t.TSD+TSDErrno, uint32(e)) }
 
-func errno(t *cpu.Thread) Errno { return Errno(int32(t.Mem.U32(t.TSD + errnoOffset))) }
+func errno(t *cpu.Thread) Errno { return Errno(int32(t.Mem.U32(t.TSD + TSDErrno))) }
 
 // failWith ends a built-in with value, and with errno set for err. An error that
 // has no number, such as a fault or a spent budget, is passed on.

@@ -12,11 +12,11 @@ import (
 // libraries have fixed keys below firstKey.
 const (
 	firstKey         = 256
-	keyLimit         = firstKey + 512
+	KeyLimit         = firstKey + 512
 	destructorRounds = 4
 )
 
-type keyTable [keyLimit]struct {
+type keyTable [KeyLimit]struct {
 	// generation is odd while the key exists. A value that was set in an earlier
 	// generation reads as NULL, so deleting a key touches no thread.
 	generation atomic.Uint32
@@ -49,7 +49,7 @@ func (l *Library) keyTable() *keyTable {
 
 func (l *Library) createKey(t *cpu.Thread) error {
 	keys := l.keyTable()
-	for key := uint64(firstKey); key < keyLimit; key++ {
+	for key := uint64(firstKey); key < KeyLimit; key++ {
 		if old := keys[key].generation.Load(); old%2 == 0 && keys[key].generation.CompareAndSwap(old, old+1) {
 			keys[key].destructor.Store(t.Arg(1))
 			t.Mem.SetU64(t.Ptr(0), key)
@@ -61,7 +61,7 @@ func (l *Library) createKey(t *cpu.Thread) error {
 
 // generation gives that of a key from pthread_key_create, or 0 if there is no such key.
 func (l *Library) generation(key uint64) uint32 {
-	if key < keyLimit {
+	if key < KeyLimit {
 		if generation := l.keyTable()[key].generation.Load(); generation%2 == 1 {
 			return generation
 		}
@@ -73,6 +73,7 @@ func (l *Library) deleteKey(t *cpu.Thread) error {
 	if l.generation(t.Arg(0)) == 0 {
 		return t.ReturnInt(errInvalid)
 	}
+	l.KeyDeleted.Store(1)
 	l.keyTable()[t.Arg(0)].generation.Add(1)
 	return t.Return(0)
 }
@@ -112,7 +113,7 @@ func (l *Library) destroySpecifics(t *cpu.Thread) error {
 	keys := l.keys.Load()
 	for round, again := 1, keys != nil; again; round++ {
 		again = false
-		for key := range uint64(keyLimit) {
+		for key := range uint64(KeyLimit) {
 			destructor := mem.Addr(keys[key].destructor.Load())
 			if destructor == 0 || l.specific(t, key) == 0 {
 				continue

@@ -36,6 +36,9 @@ type Config struct {
 
 // Library is one process's threads, locks and queues.
 type Library struct {
+	// KeyDeleted is 0 for as long as every value in a thread's specific data is current.
+	KeyDeleted atomic.Uint32
+
 	config  Config
 	machine *cpu.Machine
 	local   cpu.Local[threadState]

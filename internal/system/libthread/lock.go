@@ -13,7 +13,8 @@ import (
 // waiting, and only then does unlocking need more than an atomic swap.
 const contended = 1
 
-func mark(t *cpu.Thread) uint32 { return uint32(t.ID) << 1 }
+// Mark is what a lock's word holds while the thread owns it.
+func Mark(t *cpu.Thread) uint32 { return uint32(t.ID) << 1 }
 
 func (l *Library) lockFuncs() builtin.Funcs {
 	try := func(t *cpu.Thread) error { return t.ReturnBool(l.tryLock(t, t.Ptr(0))) }
@@ -57,13 +58,13 @@ func assertOwnership(want bool, complaint string) cpu.Func {
 	}
 }
 
-func owns(t *cpu.Thread, at mem.Addr) bool { return t.Mem.Atomic32(at).Load()&^contended == mark(t) }
+func owns(t *cpu.Thread, at mem.Addr) bool { return t.Mem.Atomic32(at).Load()&^contended == Mark(t) }
 
 func (l *Library) tryLock(t *cpu.Thread, at mem.Addr) bool {
-	if !t.Mem.Atomic32(at).CompareAndSwap(0, mark(t)) {
+	if !t.Mem.Atomic32(at).CompareAndSwap(0, Mark(t)) {
 		return false
 	}
-	remember(&l.local.Of(t).locks, at)
+	l.noteOwned(t, at)
 	return true
 }
 
@@ -76,8 +77,8 @@ func (l *Library) lock(t *cpu.Thread, at mem.Addr) error {
 	for {
 		word := t.Mem.Atomic32(at)
 		// Others may still be waiting, so a thread that has waited keeps the bit set.
-		if word.CompareAndSwap(0, mark(t)|contended) {
-			remember(&l.local.Of(t).locks, at)
+		if word.CompareAndSwap(0, Mark(t)|contended) {
+			l.noteOwned(t, at)
 			return nil
 		}
 		if owner := word.Load(); owner != 0 && word.CompareAndSwap(owner, owner|contended) {
@@ -99,6 +100,14 @@ func (l *Library) unlock(t *cpu.Thread, at mem.Addr) {
 func (l *Library) letGo(t *cpu.Thread, at mem.Addr) bool {
 	forget(&l.local.Of(t).locks, at)
 	return t.Mem.Atomic32(at).Swap(0)&contended != 0
+}
+
+// noteOwned keeps no list where fast paths lock and unlock behind its back. There,
+// the whole process ends with a thread that is cut short.
+func (l *Library) noteOwned(t *cpu.Thread, at mem.Addr) {
+	if _, native := t.Machine.Engine.(cpu.FastPaths); !native {
+		remember(&l.local.Of(t).locks, at)
+	}
 }
 
 // remember notes a lock that the thread holds. The list is bounded, because one

@@ -11,11 +11,11 @@ import (
 // The signatures that Darwin's static initializers put at the start of a mutex or
 // a condition. The init functions write the same ones.
 const (
-	signatureNormal     = 0x32aaaba7
-	signatureErrorCheck = 0x32aaaba1
-	signatureRecursive  = 0x32aaaba2
-	signatureFirstFit   = 0x32aaaba3
-	signatureCondition  = 0x3cb0b1bb
+	SignatureNormal     = 0x32aaaba7
+	SignatureErrorCheck = 0x32aaaba1
+	SignatureRecursive  = 0x32aaaba2
+	SignatureFirstFit   = 0x32aaaba3
+	SignatureCondition  = 0x3cb0b1bb
 )
 
 const (
@@ -23,9 +23,9 @@ const (
 	mutexRecursive  = 2
 
 	mutexAttributeType = 8
-	// mutexWord is the lock, and mutexDepth counts its owner's further lockings.
-	mutexWord  = 8
-	mutexDepth = 12
+	// MutexWord is the lock, and MutexDepth counts its owner's further lockings.
+	MutexWord  = 8
+	MutexDepth = 12
 )
 
 func (l *Library) mutexFuncs() builtin.Funcs {
@@ -37,7 +37,7 @@ func (l *Library) mutexFuncs() builtin.Funcs {
 		"pthread_mutex_unlock":  l.unlockMutex,
 
 		"pthread_cond_init": func(t *cpu.Thread) error {
-			t.Mem.SetU64(t.Ptr(0), signatureCondition)
+			t.Mem.SetU64(t.Ptr(0), SignatureCondition)
 			return t.Return(0)
 		},
 		"pthread_cond_destroy":               destroy,
@@ -50,26 +50,26 @@ func (l *Library) mutexFuncs() builtin.Funcs {
 }
 
 func isMutex(signature uint64) bool {
-	return signature == signatureNormal || signature == signatureErrorCheck ||
-		signature == signatureRecursive || signature == signatureFirstFit
+	return signature == SignatureNormal || signature == SignatureErrorCheck ||
+		signature == SignatureRecursive || signature == SignatureFirstFit
 }
 
 func checksOwner(signature uint64) bool {
-	return signature == signatureErrorCheck || signature == signatureRecursive
+	return signature == SignatureErrorCheck || signature == SignatureRecursive
 }
 
 func initMutex(t *cpu.Thread) error {
-	signature := uint64(signatureNormal)
+	signature := uint64(SignatureNormal)
 	if attributes := t.Ptr(1); attributes != 0 {
 		switch t.Mem.U32(attributes + mutexAttributeType) {
 		case mutexErrorCheck:
-			signature = signatureErrorCheck
+			signature = SignatureErrorCheck
 		case mutexRecursive:
-			signature = signatureRecursive
+			signature = SignatureRecursive
 		}
 	}
 	t.Mem.SetU64(t.Ptr(0), signature)
-	t.Mem.SetU64(t.Ptr(0)+mutexWord, 0)
+	t.Mem.SetU64(t.Ptr(0)+MutexWord, 0)
 	return t.Return(0)
 }
 
@@ -77,7 +77,7 @@ func destroyMutex(t *cpu.Thread) error {
 	if !isMutex(t.Mem.U64(t.Ptr(0))) {
 		return t.ReturnInt(errInvalid)
 	}
-	if t.Mem.Atomic32(t.Ptr(0)+mutexWord).Load() != 0 {
+	if t.Mem.Atomic32(t.Ptr(0)+MutexWord).Load() != 0 {
 		return t.ReturnInt(errBusy)
 	}
 	return destroy(t)
@@ -85,17 +85,17 @@ func destroyMutex(t *cpu.Thread) error {
 
 func (l *Library) lockMutex(t *cpu.Thread, mayWait bool) error {
 	m, mutex := t.Mem, t.Ptr(0)
-	signature, word := m.U64(mutex), mutex+mutexWord
+	signature, word := m.U64(mutex), mutex+MutexWord
 	switch {
 	case !isMutex(signature):
 		return t.ReturnInt(errInvalid)
 	case l.tryLock(t, word):
-	case signature == signatureRecursive && owns(t, word):
-		m.SetU32(mutex+mutexDepth, m.U32(mutex+mutexDepth)+1)
+	case signature == SignatureRecursive && owns(t, word):
+		m.SetU32(mutex+MutexDepth, m.U32(mutex+MutexDepth)+1)
 		return t.Return(0)
 	case !mayWait:
 		return t.ReturnInt(errBusy)
-	case signature == signatureErrorCheck && owns(t, word):
+	case signature == SignatureErrorCheck && owns(t, word):
 		return t.ReturnInt(errDeadlock)
 	default:
 		if err := l.lock(t, word); err != nil {
@@ -103,7 +103,7 @@ func (l *Library) lockMutex(t *cpu.Thread, mayWait bool) error {
 		}
 	}
 	// An abandoned owner may have left a depth behind.
-	m.SetU32(mutex+mutexDepth, 0)
+	m.SetU32(mutex+MutexDepth, 0)
 	return t.Return(0)
 }
 
@@ -112,19 +112,19 @@ func (l *Library) unlockMutex(t *cpu.Thread) error {
 	switch signature := m.U64(mutex); {
 	case !isMutex(signature):
 		return t.ReturnInt(errInvalid)
-	case checksOwner(signature) && !owns(t, mutex+mutexWord):
+	case checksOwner(signature) && !owns(t, mutex+MutexWord):
 		return t.ReturnInt(errPerm)
-	case m.U32(mutex+mutexDepth) > 0:
-		m.SetU32(mutex+mutexDepth, m.U32(mutex+mutexDepth)-1)
+	case m.U32(mutex+MutexDepth) > 0:
+		m.SetU32(mutex+MutexDepth, m.U32(mutex+MutexDepth)-1)
 	default:
-		l.unlock(t, mutex+mutexWord)
+		l.unlock(t, mutex+MutexWord)
 	}
 	return t.Return(0)
 }
 
 func (l *Library) signalCondition(wake func(mem.Addr)) cpu.Func {
 	return l.exclusive(func(t *cpu.Thread) error {
-		if t.Mem.U64(t.Ptr(0)) != signatureCondition {
+		if t.Mem.U64(t.Ptr(0)) != SignatureCondition {
 			return t.ReturnInt(errInvalid)
 		}
 		wake(t.Ptr(0))
@@ -143,14 +143,14 @@ func (l *Library) waitConditionFrom(t *cpu.Thread, start time.Time) error {
 
 func (l *Library) waitCondition(t *cpu.Thread, deadline time.Time) (err error) {
 	m, condition, mutex := t.Mem, t.Ptr(0), t.Ptr(1)
-	word := mutex + mutexWord
-	if m.U64(condition) != signatureCondition || !isMutex(m.U64(mutex)) {
+	word := mutex + MutexWord
+	if m.U64(condition) != SignatureCondition || !isMutex(m.U64(mutex)) {
 		return t.ReturnInt(errInvalid)
 	}
 	if checksOwner(m.U64(mutex)) && !owns(t, word) {
 		return t.ReturnInt(errPerm)
 	}
-	depth, signalled := m.U32(mutex+mutexDepth), false
+	depth, signalled := m.U32(mutex+MutexDepth), false
 	// No signal can come between unlocking and waiting: it needs the Library's mutex.
 	l.locked(func() {
 		if l.letGo(t, word) {
@@ -164,7 +164,7 @@ func (l *Library) waitCondition(t *cpu.Thread, deadline time.Time) (err error) {
 	if err != nil {
 		return err
 	}
-	m.SetU32(mutex+mutexDepth, depth)
+	m.SetU32(mutex+MutexDepth, depth)
 	if !signalled {
 		return t.ReturnInt(errTimedOut)
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // A once is a word: 0, then the ID of the thread that runs the function, then
-// onceDone, which compiled code tests for itself.
-const onceDone = math.MaxUint64
+// OnceDone, which compiled code tests for itself.
+const OnceDone = math.MaxUint64
 
 func (l *Library) onceFuncs() builtin.Funcs {
 	return builtin.Funcs{
@@ -34,14 +34,14 @@ func (l *Library) once(t *cpu.Thread, at mem.Addr, library string, c call) error
 	word := t.Mem.Atomic64(at)
 	for !word.CompareAndSwap(0, t.ID) {
 		switch word.Load() {
-		case onceDone:
+		case OnceDone:
 			return nil
 		case t.ID:
 			return misuse(t, library, "trying to lock recursively")
 		}
 		var err error
 		l.locked(func() {
-			if state := word.Load(); state != 0 && state != onceDone {
+			if state := word.Load(); state != 0 && state != OnceDone {
 				_, err = l.waitAt(t, at, forever())
 			}
 		})
@@ -53,7 +53,7 @@ func (l *Library) once(t *cpu.Thread, at mem.Addr, library string, c call) error
 	state := uint64(0)
 	err := c.run(t)
 	if err == nil {
-		state = onceDone
+		state = OnceDone
 	}
 	l.locked(func() {
 		t.Mem.Atomic64(at).Store(state)

@@ -2,19 +2,16 @@
 #include "textflag.h"
 
 #define FALL_BACK QUAD $const_fallBackMark; QUAD $const_fallBackMark
-#define CONSTANT(index) $(const_constantMark+index)
 
 TEXT add<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ DI, DI
 	JEQ   slow
-	MOVQ  CONSTANT(0), AX
+	MOVQ  $1000, AX
 	ADDQ  (DI), AX
 	RET
 
 slow:
 	FALL_BACK
 
-TEXT ·addEntry(SB), NOSPLIT, $0-8
-	LEAQ add<>(SB), AX
-	MOVQ AX, ret+0(FP)
-	RET
+DATA ·Add(SB)/8, $add<>(SB)
+GLOBL ·Add(SB), RODATA|NOPTR, $8
