@@ -41,7 +41,7 @@ func (s *Store) infoOf(dir *node) (Info, error) {
 			if err != nil {
 				return Info{}, fmt.Errorf("%s: %w", name, err)
 			}
-			return parseInfo(data)
+			return ParseInfo(data)
 		}
 	}
 	return Info{}, nil
@@ -50,7 +50,8 @@ func (s *Store) infoOf(dir *node) (Info, error) {
 // maxPlistBrackets bounds the containers of a plist, and so how deep its parser recurses.
 const maxPlistBrackets = 100_000
 
-func parseInfo(data []byte) (info Info, err error) {
+// ParseInfo reads a property list whose root is a dictionary.
+func ParseInfo(data []byte) (info Info, err error) {
 	if len(data) > MaxPlistSize {
 		return Info{}, fmt.Errorf("its Info.plist is over the limit of %d MiB", MaxPlistSize>>20)
 	}

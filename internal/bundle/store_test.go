@@ -254,7 +254,7 @@ func FuzzInfo(f *testing.F) {
 		f.Add([]byte(encodePlist(format, dict{"CFBundleExecutable": "A", "List": []any{1, "é", []byte("x"), dict{"a": true}}})))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if info, err := parseInfo(data); err != nil && info.Dictionary != nil {
+		if info, err := ParseInfo(data); err != nil && info.Dictionary != nil {
 			t.Error("both a result and an error")
 		}
 	})

@@ -1,11 +1,16 @@
 package process
 
 import (
+	"cmp"
+
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
-	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/sandbox"
+	"github.com/premain-go/premain/internal/system/device"
+	"github.com/premain-go/premain/internal/system/foundation"
+	"github.com/premain-go/premain/internal/system/index"
+	"github.com/premain-go/premain/internal/system/libsystem"
 	"github.com/premain-go/premain/internal/system/libthread"
 	"github.com/premain-go/premain/internal/system/standin"
 )
@@ -20,17 +25,25 @@ func (p *Process) threadConfig() libthread.Config {
 	return config
 }
 
+func (p *Process) newDevice(host libsystem.Host) *device.Library {
+	return device.New(device.Config{
+		Foundation: p.foundation, Objects: p.objects, Loader: p.Loader, Plan: p.Plan, Events: &p.Events.System,
+		Host: host, OSVersion: cmp.Or(p.OSVersion, index.Newest),
+	})
+}
+
 func (p *Process) newSandbox() *sandbox.Sandbox {
+	box := sandbox.New(sandbox.Config{
+		Machine: p.Machine, Events: &p.Events, Loader: p.Loader, System: p.System, Objects: p.objects,
+		Foundation: p.foundation, RunHeld: p.threads.RunHeld,
+	})
 	standIn := standin.New(standin.Config{
-		Objects: p.objects, System: p.System, Events: &p.Events.System, OSVersion: p.OSVersion,
-		Known: func(string) cpu.Func { return nil },
+		Objects: p.objects, Foundation: p.foundation, System: p.System, Events: &p.Events.System,
+		OSVersion: cmp.Or(p.OSVersion, index.Newest), Launched: box.Launched,
 	})
 	p.Runtime.Supply, p.System.CallPlaceholder = standIn.Supply, standIn.CallFunction
-	return sandbox.New(sandbox.Config{
-		Machine: p.Machine, Events: &p.Events, Loader: p.Loader, System: p.System, Objects: p.objects,
-		RunHeld:           p.threads.RunHeld,
-		DescribeException: func(_ *cpu.Thread, e object.ID) string { return p.objects.ClassNameOf(e) },
-	})
+	p.foundation.Absent = func(t *cpu.Thread, method foundation.AbsentMethod) error { return standIn.CallMethod(t, method.Name) }
+	return box
 }
 
 // CodeOf is the code that a method implementation runs: for a block's, the block's function.

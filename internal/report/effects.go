@@ -57,6 +57,7 @@ func (r *Recorder) observeEffects() {
 	events := &r.process.Events
 	request := func(kind event.RequestKind, function, argument string) {
 		entry := r.current()
+		argument = r.process.Plan.Store.Display(argument)
 		note(entry, &entry.Effects.Requests, Request{Kind: kind, Function: kept(function), Argument: kept(argument)})
 	}
 	observing := func(e event.Observer) {

@@ -95,7 +95,7 @@ func (r *Recorder) ended(e event.InitializerEnded) {
 		entry = r.run(id)
 		r.noteRebindings(entry, e.Instructions)
 	}
-	entry.Outcome, entry.Instructions, entry.Cause = e.Outcome, e.Instructions, strings.Clone(e.Cause)
+	entry.Outcome, entry.Instructions, entry.Cause = e.Outcome, e.Instructions, kept(e.Cause)
 	entry.Backtrace = r.backtrace(e.Backtrace)
 }
 

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/premain-go/premain/internal/event"
@@ -109,7 +110,7 @@ func (r *Recorder) finishSwizzles(l *Launch) {
 			continue
 		}
 		s := Swizzle{
-			Method: hooked.method, By: by.Name, Image: by.Image, How: Replace, Old: hooked.old.Implementation,
+			Method: hooked.method, By: by.Name, Image: cmp.Or(by.Image, hooked.new.Image), How: Replace, Old: hooked.old.Implementation,
 			New: hooked.new.Implementation, Used: hooked.used, Later: by.later, Assumed: hooked.assumed,
 		}
 		if hooked.kind == event.MethodAdded {

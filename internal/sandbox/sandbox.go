@@ -17,6 +17,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system"
+	"github.com/premain-go/premain/internal/system/foundation"
 )
 
 // The limits, which are counts so that a report never depends on the host's speed.
@@ -37,17 +38,14 @@ const (
 // Config is the process that the sandbox watches over.
 type Config struct {
 	// Machine has the interpreter and the serial scheduler.
-	Machine *cpu.Machine
-	Events  *event.Bus
-	Loader  *dyld.Loader
-	System  *system.System
-	Objects *object.Manager
+	Machine    *cpu.Machine
+	Events     *event.Bus
+	Loader     *dyld.Loader
+	System     *system.System
+	Objects    *object.Manager
+	Foundation *foundation.Library
 	// RunHeld runs at most limit pieces of queued work.
 	RunHeld func(t *cpu.Thread, limit int) error
-	// NewString makes an autoreleased NSString.
-	NewString func(t *cpu.Thread, text string) (object.ID, error)
-	// DescribeException gives a thrown object's name and reason.
-	DescribeException func(t *cpu.Thread, exception object.ID) string
 }
 
 // Sandbox supervises the guest code of one launch. It needs no lock, since one
@@ -64,6 +62,7 @@ type Sandbox struct {
 	abandoned map[uint64]bool
 	queuedBy  map[int]*run
 	spent     uint64
+	launched  bool
 	// gap names a part of the app that is missing, and may hold any category.
 	gap    string
 	shared sharedState
@@ -129,6 +128,9 @@ func (s *Sandbox) Doubt() string {
 	return ""
 }
 
+// Launched reports whether the initializers are over.
+func (s *Sandbox) Launched() bool { return s.launched }
+
 // RunInitializer is an event.InitializerRunner. It fails only if the machine has stopped.
 func (s *Sandbox) RunInitializer(t *cpu.Thread, init event.Initializer, args ...uint64) error {
 	events := &s.Events.Process
@@ -156,6 +158,7 @@ func (s *Sandbox) RunWork(t *cpu.Thread, work event.Work, body cpu.Func) error {
 
 // AfterLaunch runs the queued work, and then each call with the work that it queues.
 func (s *Sandbox) AfterLaunch(t *cpu.Thread, calls []Call) error {
+	s.launched = true
 	if err := s.RunHeld(t, maxWork); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/encoding"
 	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/system/foundation"
 )
 
 // unsentError is a call that does not fit the app, which is no fault of the app's.
@@ -92,7 +93,8 @@ func (s *Sandbox) convert(t *cpu.Thread, arg argument, kind string) (uint64, err
 	case word && (arg.text == "nil" || arg.text == "NULL" || arg.text == "NO" && kind != "@"):
 		return 0, nil
 	case kind == "@" || strings.HasPrefix(kind, `@"`):
-		text, err := s.NewString(t, arg.text)
+		var text foundation.ID
+		err := s.Foundation.Do(t, func(c foundation.Call) { text = c.String(arg.text) })
 		return uint64(text), err
 	case kind == "*":
 		return uint64(t.NewCString(arg.text)), nil

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/system/foundation"
 )
 
 // A failure is a crash only if a device would have it too. So it must be of a kind
@@ -111,13 +111,29 @@ func (s *Sandbox) describe(r *run, err error) (cause string, isCrash bool) {
 	}
 	cause = err.Error()
 	if r.thrown != 0 {
-		r.thread.SetBudget(lastBudget)
-		cause = "uncaught exception " + cmp.Or(s.DescribeException(r.thread, r.thrown), "of unknown type")
+		cause = s.describeThrown(r)
 	} else if is[*objc.FatalError](err) {
 		cause = "the Objective-C runtime aborted: " + cause
 	}
 	// An address would differ after a rebuild.
-	return regexp.MustCompile(` 0x[0-9a-f]{8,}`).ReplaceAllString(cause, ""), true
+	return regexp.MustCompile(`( sent to (instance|class))? 0x[0-9a-f]{8,}`).ReplaceAllString(cause, ""), true
+}
+
+func (s *Sandbox) describeThrown(r *run) string {
+	cause := "uncaught exception"
+	r.thread.SetBudget(lastBudget)
+	// If the object is damaged, the cause stays as far as it got.
+	_ = s.Foundation.Do(r.thread, func(c foundation.Call) {
+		if !s.Objects.GetClass(r.thrown).DescendsFrom(c.Mem, s.Objects.ClassNamed("NSException")) {
+			cause += " of class " + s.Objects.ClassNameOf(r.thrown)
+			return
+		}
+		cause += " " + c.Text(c.Send(r.thrown, "name"))
+		if reason := c.Text(c.Send(r.thrown, "reason")); reason != "" {
+			cause += ": " + reason
+		}
+	})
+	return cause
 }
 
 func is[E error](err error) bool {
@@ -133,6 +149,8 @@ func (s *Sandbox) excuse(r *run, cause string) string {
 	if selector := unrecognizedIn(cause); selector != "" {
 		image := s.Loader.ImageAt(r.Image)
 		switch {
+		case strings.HasPrefix(selector, "_") || selector == "className" || selector == "isEqualTo:":
+			return "the system's NSObject may have that method"
 		case s.gap != "":
 			return s.gap + ", and may have a category with that method"
 		case image != nil && image.Static:

@@ -18,7 +18,7 @@ type Class struct {
 	// LateMethods, if set, gives the methods when the runtime first needs them, so
 	// that a launch pays only for the classes that it uses. There can be no +load.
 	LateMethods func() []Method
-	NonLazy bool
+	NonLazy     bool
 	// Symbol is one more C name for the class's address.
 	Symbol string
 	// Addr, if set, receives the class's address before any function or variable

@@ -147,7 +147,9 @@ func (l *Library) Close() (err error) {
 // pathArg reads argument i as a path, and announces it.
 func (l *Library) pathArg(t *cpu.Thread, i int) string {
 	path := strings.Clone(t.Mem.CStringPrefix(t.Ptr(i), 4*pathMax))
-	l.announce(t, event.FileRequest, path)
+	if path != versionFile {
+		l.announce(t, event.FileRequest, path)
+	}
 	return path
 }
 
@@ -171,6 +173,8 @@ func (l *Library) openPath(path string, flags int, perm fs.FileMode) (*openFile,
 		return newOpenFile(zeroDevice{}, path, flags), nil
 	case "/dev/random", "/dev/urandom":
 		return newOpenFile(randomDevice{}, path, flags), nil
+	case versionFile:
+		return newOpenFile(l.newVersionFile(), path, flags), nil
 	case "/dev/stdin":
 		return l.file(0)
 	case "/dev/stdout":

@@ -10,7 +10,7 @@ import (
 )
 
 // newestRelease is the version that the machine claims when none is configured.
-const newestRelease = 26 << 16
+const newestRelease = 26<<16 | 5<<8
 
 // systemText gives the made-up machine's textual values, or "".
 func (l *Library) systemText(name string) string {
@@ -38,6 +38,18 @@ func (l *Library) systemText(name string) string {
 		return "Virtual CPU"
 	}
 	return ""
+}
+
+// versionFile is where @available finds the version, in code from before Xcode 12.
+const versionFile = "/System/Library/CoreServices/SystemVersion.plist"
+
+func (l *Library) newVersionFile() File {
+	version := l.systemText("kern.osproductversion")
+	if patch := l.config.OSVersion & 0xff; patch != 0 {
+		version += fmt.Sprintf(".%d", patch)
+	}
+	text := `<?xml version="1.0" encoding="UTF-8"?><plist version="1.0"><dict><key>ProductVersion</key><string>` + version + "</string></dict></plist>\n"
+	return &memoryFile{data: l.constant(text), length: int64(len(text)), capacity: int64(len(text))}
 }
 
 func darwinMajor(version uint32, isMac bool) uint32 {

@@ -15,19 +15,20 @@ import (
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system"
+	"github.com/premain-go/premain/internal/system/foundation"
 	"github.com/premain-go/premain/internal/system/index"
 )
 
 // Config is what the stand-ins need of their process.
 type Config struct {
-	Objects *object.Manager
-	System  *system.System
-	Events  *event.System
-	// OSVersion is that of the device; 0 is the newest.
+	Objects    *object.Manager
+	Foundation *foundation.Library
+	System     *system.System
+	Events     *event.System
+	// OSVersion is that of the device; it is not 0.
 	OSVersion macho.Version
-	// Known gives the implementation of a method such as "-[UIDevice systemVersion]"
-	// whose answer need not be made up, or nil.
-	Known func(method string) cpu.Func
+	// Launched reports whether main would have begun.
+	Launched func() bool
 }
 
 // StandIn stands in for the system of one launch in the sandbox, where one thread
@@ -57,6 +58,9 @@ func (s *StandIn) CallFunction(t *cpu.Thread, name string) error {
 	if isCxxConstructor(name) {
 		return t.Return(t.Arg(0))
 	}
+	if err := s.Foundation.Do(t, func(c foundation.Call) { s.announceFunction(c, name) }); err != nil {
+		return err
+	}
 	known, _ := s.names.Symbol("_" + name)
 	return s.returnMadeUp(t, known.Value)
 }
@@ -77,7 +81,13 @@ func isCxxConstructor(name string) bool {
 // CallMethod is what an absent method does. name is such as "-[UIView frame]".
 func (s *StandIn) CallMethod(t *cpu.Thread, name string) error {
 	owner, selector, _ := strings.Cut(strings.TrimSuffix(name[2:], "]"), " ")
+	if known := s.knownMethod(name); known != nil {
+		return s.Foundation.Do(t, known)
+	}
 	s.Events.Assumed.Emit(name)
+	if err := s.Foundation.Do(t, func(c foundation.Call) { s.announceMethod(c, name, selector) }); err != nil {
+		return err
+	}
 	isClassMethod, self := name[0] == '+', t.Ptr(0)
 	var method index.Method
 	if class, ok := s.names.Class(owner); ok {
@@ -87,6 +97,12 @@ func (s *StandIn) CallMethod(t *cpu.Thread, name string) error {
 	switch {
 	case !isClassMethod && isInitializer(selector) && !s.isFoundations(cls):
 		return t.ReturnPtr(self)
+	case name == "+[UIApplication sharedApplication]" && !s.Launched():
+		return t.ReturnZero()
+	case !isClassMethod && !s.Objects.IsTagged(self) && s.isObjectSetter(owner, selector):
+		return s.Objects.Associate(t, self, mem.Addr(s.Objects.Sel(getterOf(selector))), t.Ptr(2), object.PolicyOwns)
+	case !isClassMethod && method.Result.Kind == index.Object && !strings.Contains(selector, ":"):
+		return s.returnProperty(t, selector, method.Result)
 	case !isClassMethod || method.Result.Nullable && !isSingleton(selector):
 		return s.returnMadeUp(t, method.Result)
 	case s.shared[name] == 0 || strings.Contains(selector, ":"):
@@ -102,7 +118,39 @@ func (s *StandIn) CallMethod(t *cpu.Thread, name string) error {
 		s.shared[name] = made
 		return returnObject(t, made, err)
 	}
-	return returnObject(t, s.shared[name], nil)
+	shared, err := s.Objects.Retain(t, s.shared[name])
+	return returnObject(t, shared, err)
+}
+
+// getterOf is "delegate" for "setDelegate:", and "" for what is no setter.
+func getterOf(selector string) string {
+	name, ok := strings.CutPrefix(selector, "set")
+	if !ok || strings.IndexByte(name, ':') != len(name)-1 || len(name) < 2 {
+		return ""
+	}
+	return strings.ToLower(name[:1]) + name[1:len(name)-1]
+}
+
+func (s *StandIn) isObjectSetter(owner, selector string) bool {
+	class, ok := s.names.Class(owner)
+	if !ok || getterOf(selector) == "" {
+		return false
+	}
+	getter, _ := class.Lookup(getterOf(selector), false)
+	return getter.Result.Kind == index.Object
+}
+
+// returnProperty gives what was set, so that code finds the delegate that it gave.
+func (s *StandIn) returnProperty(t *cpu.Thread, getter string, value index.Value) error {
+	set, _, err := s.Objects.Associated(t, t.Ptr(0), mem.Addr(s.Objects.Sel(getter)))
+	if set == 0 && err == nil {
+		return s.returnMadeUp(t, value)
+	}
+	// The name may be one that makes the caller the owner.
+	if err == nil {
+		set, err = s.Objects.Retain(t, set)
+	}
+	return returnObject(t, set, err)
 }
 
 func isInitializer(selector string) bool {

@@ -23,7 +23,7 @@ func (s *StandIn) Supply(cls layout.Class, sel layout.Sel, purpose objc.Purpose)
 		declaring, method := s.declaring(cls, holder, sel)
 		switch {
 		case declaring == 0:
-		case s.System.Index.Covers() && s.OSVersion != 0 && method.Since > s.OSVersion:
+		case s.System.Index.Covers() && method.Since > s.OSVersion:
 			return
 		default:
 			found, holder = s.add(declaring, sel, method.Types), declaring
@@ -86,11 +86,16 @@ func (s *StandIn) override(cls, holder layout.Class, inherited layout.Method) {
 	})
 }
 
-// guess decides about a method that no header declares. A message to one is left
-// to forwarding, which the user's classes may have plans for.
+// guess decides about a method that no header declares. A message to a placeholder is
+// left to forwarding, which a subclass may have plans for.
 func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) {
 	rt, name := s.Objects.Runtime, sel.Name(s.mem)
 	isPrivate := strings.HasPrefix(name, "_")
+	if purpose == objc.ToSend && s.isFoundations(cls) {
+		// Other frameworks add to Foundation's classes, so none of those is wholly known.
+		s.add(cls, sel, objectTypes(name))
+		return
+	}
 	if purpose == objc.ToSend || purpose == objc.ToAdd || purpose == objc.ToReplace && !isPrivate {
 		return
 	}
@@ -119,10 +124,14 @@ func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) 
 	if len(own) > 0 && (isIndexed && !isPrivate || !own.includes(overrides)) {
 		return
 	}
-	// The result is taken for an object, and so is each argument.
-	method := s.add(nearest, sel, "@@:"+strings.Repeat("@", strings.Count(name, ":")))
+	method := s.add(nearest, sel, objectTypes(name))
 	s.Events.Guessed.Emit(event.GuessedMethod{Method: mem.Addr(method), Guess: rt.Name(nearest) + " has this method, which no public header of iOS declares"})
 	s.Events.Assumed.Emit(s.methodName(nearest, sel))
+}
+
+// objectTypes takes a method's result for an object, and each argument too.
+func objectTypes(selector string) string {
+	return "@@:" + strings.Repeat("@", strings.Count(selector, ":"))
 }
 
 func (s *StandIn) methodName(cls layout.Class, sel layout.Sel) string {
@@ -135,10 +144,7 @@ func (s *StandIn) add(cls layout.Class, sel layout.Sel, types string) layout.Met
 	if s.System.IsPlaceholder(cls) {
 		library, _ = s.System.PlaceholderLibrary(cls)
 	}
-	body := s.Known(name)
-	if body == nil {
-		body = func(t *cpu.Thread) error { return s.CallMethod(t, name) }
-	}
+	body := func(t *cpu.Thread) error { return s.CallMethod(t, name) }
 	return rt.AddSupplied(cls, layout.MethodValue{
 		Sel: sel, Types: s.mem.Heap.NewCString(nil, types), IMP: rt.Machine.NewTrap(library, name, body).Addr,
 	})
