@@ -43,11 +43,8 @@ func crashFinding(i *report.Initializer) report.Finding {
 	if strings.Contains(cause, "unrecognized selector") {
 		f.Fix = "Implement the method. If it is in a category of a static library, add -ObjC to Other Linker Flags, or link the library that has it."
 	}
-	for _, frame := range i.Backtrace {
-		// The system's frames only tell how the process ends.
-		if len(f.Details) > 0 || !frame.System {
-			f.Details = append(f.Details, frame.Function+" in "+frame.Image)
-		}
+	for _, frame := range i.OwnFrames() {
+		f.Details = append(f.Details, frame.Function+" in "+frame.Image)
 	}
 	return f
 }

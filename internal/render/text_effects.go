@@ -43,7 +43,7 @@ func (p *page) later(l *report.Launch) {
 	p.table(2, "rllrl", rows)
 }
 
-// An effectLine is one kind of effect. A minor one is no reason to show an initializer in a summary.
+// An effectLine is one kind of effect. A minor one is left out of a summary.
 type effectLine struct {
 	label   string
 	entries []string
@@ -82,34 +82,50 @@ func effectLines(i *report.Initializer) []effectLine {
 		{label: "prints", entries: e.Output, apart: true},
 		{label: "initializes", entries: e.Initialized, minor: true},
 		{label: "realizes", entries: e.Realized, minor: true},
-		{label: "assumes", entries: e.Assumed, minor: true},
-		{label: "ends in", entries: describeAll(i.Backtrace, func(f report.Frame) string { return f.Function }), apart: true, minor: true},
+		{label: "assumes", entries: e.Assumed},
+		{label: "ends in", entries: describeAll(i.OwnFrames(), func(f report.Frame) string { return f.Function }), apart: true, minor: i.Outcome != event.Stopped},
 	}
 	return slices.DeleteFunc(lines, func(line effectLine) bool { return len(line.entries) == 0 })
 }
 
-// effects tells what each initializer did. A summary leaves out those that only woke classes.
-func (p *page) effects(l *report.Launch) {
-	type doer struct {
-		*report.Initializer
-		lines []effectLine
-	}
-	var doers []doer
+// A doer is an initializer with its effects, and the number of others that have the same.
+type doer struct {
+	*report.Initializer
+	lines []effectLine
+	alike int
+}
+
+// doers leaves out of a summary what only woke classes, and folds repeats.
+func (p *page) doers(l *report.Launch) (doers []*doer) {
+	first := map[string]*doer{}
 	for _, list := range [...][]report.Initializer{l.Initializers, l.Later} {
 		for i := range list {
-			lines := effectLines(&list[i])
-			if slices.ContainsFunc(lines, func(line effectLine) bool { return p.Verbose || !line.minor }) {
-				doers = append(doers, doer{&list[i], lines})
+			d := &doer{Initializer: &list[i], lines: effectLines(&list[i])}
+			if !p.Verbose {
+				d.lines = slices.DeleteFunc(d.lines, func(line effectLine) bool { return line.minor })
+			}
+			switch key := fmt.Sprint(d.Image, d.lines); {
+			case len(d.lines) == 0:
+			case first[key] != nil && !p.Verbose:
+				first[key].alike++
+				p.folded = true
+			default:
+				first[key], doers = d, append(doers, d)
 			}
 		}
 	}
+	return doers
+}
+
+func (p *page) effects(l *report.Launch) {
+	doers := p.doers(l)
 	if len(doers) == 0 {
 		return
 	}
 	p.heading("Effects", "what the code did in the sandbox")
 	n := p.shown(len(doers), shownDoers)
 	for _, d := range doers[:n] {
-		p.line(2, bold.of(d.Name), plain.of("  "), cyan.of(d.Image))
+		p.line(2, bold.of(d.Name), plain.of(when(d.alike > 0, " and "+number(d.alike)+" more")), cyan.of(when(d.Image != "", "  "+d.Image)))
 		for _, line := range d.lines {
 			p.effect(line)
 		}

@@ -1,6 +1,10 @@
 package report
 
-import "github.com/premain-go/premain/internal/event"
+import (
+	"slices"
+
+	"github.com/premain-go/premain/internal/event"
+)
 
 // Initializer is a +load method, or a function that runs because its image was
 // loaded. What runs after the launch is told in the same form.
@@ -28,6 +32,12 @@ type Initializer struct {
 	Cause     string  `json:"cause,omitempty"`
 	Backtrace []Frame `json:"backtrace,omitempty"`
 	Effects   Effects `json:"effects,omitzero"`
+}
+
+// OwnFrames is the backtrace without the system's frames at its top, which only
+// tell how the code was ended.
+func (i *Initializer) OwnFrames() []Frame {
+	return i.Backtrace[max(slices.IndexFunc(i.Backtrace, func(f Frame) bool { return !f.System }), 0):]
 }
 
 // Frame is a line of a backtrace.

@@ -86,6 +86,8 @@ func (l *Library) systemValue(name string) []byte {
 	switch name {
 	case "hw.ncpu", "hw.activecpu", "hw.logicalcpu", "hw.logicalcpu_max", "hw.physicalcpu", "hw.physicalcpu_max":
 		return long(uint64(l.identity().CPUs))[:4]
+	case "kern.argmax":
+		return long(1 << 20)[:4]
 	case "hw.memsize":
 		return long(memorySize)
 	case "hw.physmem", "hw.usermem":
@@ -156,7 +158,7 @@ func (l *Library) sysctl(t *cpu.Thread) error {
 	numbers := [2]uint32{t.Mem.U32(t.Ptr(0)), t.Mem.U32(t.Ptr(0) + 4)}
 	name, known := map[[2]uint32]string{
 		{kern, 1}: "kern.ostype", {kern, 2}: "kern.osrelease", {kern, 4}: "kern.version", {kern, 10}: "kern.hostname",
-		{kern, 21}: "kern.boottime", {kern, 65}: "kern.osversion",
+		{kern, 8}: "kern.argmax", {kern, 21}: "kern.boottime", {kern, 65}: "kern.osversion",
 		{hw, 1}: "hw.machine", {hw, 2}: "hw.model", {hw, 3}: "hw.ncpu", {hw, 4}: "hw.byteorder", {hw, 5}: "hw.physmem",
 		{hw, 6}: "hw.usermem", {hw, 7}: "hw.pagesize", {hw, 16}: "hw.cachelinesize", {hw, 24}: "hw.memsize", {hw, 25}: "hw.activecpu",
 	}[numbers]

@@ -99,6 +99,10 @@ func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) 
 	if purpose == objc.ToSend || purpose == objc.ToAdd || purpose == objc.ToReplace && !isPrivate {
 		return
 	}
+	// Foundation's own questions, as it forwards a message, are no evidence.
+	if asking := rt.Machine.TrapAt(rt.Caller().PC); asking != nil && strings.HasSuffix(asking.Library, "/Foundation") {
+		return
+	}
 	// Libraries mark their own methods with a prefix: aspects__viewDidLoad.
 	if !isPrivate && strings.Contains(name, "_") || strings.HasPrefix(name, ".") {
 		return
@@ -121,12 +125,23 @@ func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) 
 	// An SDK probes for its own marker methods. But an override is a sign that the method exists.
 	own := s.own.implementors(rt, name)
 	overrides := func(c layout.Class) bool { return c != nearest && c.DescendsFrom(s.mem, nearest) }
-	if len(own) > 0 && (isIndexed && !isPrivate || !own.includes(overrides)) {
+	if len(own) > 0 && (isIndexed && !isPrivate || !own.includes(overrides)) && !isCommon(name) {
 		return
 	}
 	method := s.add(nearest, sel, objectTypes(name))
 	s.Events.Guessed.Emit(event.GuessedMethod{Method: mem.Addr(method), Guess: rt.Name(nearest) + " has this method, which no public header of iOS declares"})
 	s.Events.Assumed.Emit(s.methodName(nearest, sel))
+}
+
+// isCommon is true of the methods of protocols that many system classes adopt. The
+// index leaves those out, and they mark no SDK.
+func isCommon(selector string) bool {
+	switch selector {
+	case "initWithCoder:", "encodeWithCoder:", "copyWithZone:", "mutableCopyWithZone:", "countByEnumeratingWithState:objects:count:",
+		"traitCollectionDidChange:", "viewWillTransitionToSize:withTransitionCoordinator:", "layoutSublayersOfLayer:":
+		return true
+	}
+	return false
 }
 
 // objectTypes takes a method's result for an object, and each argument too.
@@ -151,6 +166,7 @@ func (s *StandIn) add(cls layout.Class, sel layout.Sel, types string) layout.Met
 }
 
 // ownMethods has the classes for which the user's images implement each selector.
+// Last colons are dropped, since SDKs are careless of them in markers that are never sent.
 type ownMethods struct {
 	bySelector map[string]classList
 	read       map[*objc.Image]bool
@@ -170,11 +186,11 @@ func (o *ownMethods) implementors(rt *objc.Runtime, selector string) classList {
 		if !image.IsSystem && !o.read[image] {
 			o.read[image] = true
 			rt.EachCompiledMethod(image, func(method objc.CompiledMethod) {
-				if name := method.Name(rt.Mem); method.Class == 0 || !method.Class.IsStub(rt.Mem) {
+				if name := strings.TrimRight(method.Name(rt.Mem), ":"); method.Class == 0 || !method.Class.IsStub(rt.Mem) {
 					o.bySelector[name] = append(o.bySelector[name], method.Class)
 				}
 			})
 		}
 	}
-	return o.bySelector[selector]
+	return o.bySelector[strings.TrimRight(selector, ":")]
 }
