@@ -57,13 +57,16 @@ func testSections(t *testing.T, b browser) {
 	tab.click("#images th:nth-child(3) button")
 	tab.shows("#images tbody tr", "Analytics")
 
+	tab.click(".headings button:last-child")
+	tab.shows(".step", "+[UIViewController(Tracking) load]", "1 swizzle")
+
 	// From the strip to an initializer's effects, and on to a class that it realized.
 	tab.click(`.strip [title^="+[Tracker load]"]`)
 	tab.shows(".step[open]", "Realized", "EventQueue")
 	tab.click(".step[open] .chips button")
 	tab.shows("#class-detail", "@interface EventQueue : NSObject", "by a message from +[Tracker load]")
 
-	tab.shows("#swizzles h3", "-[UIViewController viewDidAppear:]")
+	tab.shows("#swizzles summary", "-[UIViewController viewDidAppear:]")
 	tab.shows(".chain li:first-child", "tracking_viewDidAppear:", "Analytics")
 	tab.shows(".chain li:last-child", "UIKit, the original")
 }

@@ -24,9 +24,9 @@ class Catalog {
       const entry = realized.get(name)?.[0];
       if (name && !this.byName.has(name)) this.add({ name, runtimeName: name, image: entry?.image, superclass: entry?.superclass, realized: entry });
     }
-    // Private classes come last.
-    const order = (cls) => (cls.key[0] === "_" ? "~" + cls.key : cls.key);
-    this.classes.sort((a, b) => (order(a) < order(b) ? -1 : +(order(a) > order(b))));
+    // Private classes come late, and those that are only extended last.
+    const rank = (cls) => (cls.index ? +(cls.key[0] === "_") : 2);
+    this.classes.sort((a, b) => rank(a) - rank(b) || (a.key < b.key ? -1 : +(a.key > b.key)));
   }
 
   add(cls) {

@@ -25,7 +25,7 @@ class ClassBrowser {
     });
     this.state = html("select", { "aria-label": "Which classes", change: () => this.filter() },
       ["All", "Realized", "Lazy"].map((label) => html("option", {}, label)));
-    this.status = html("div.soft", { role: "status" });
+    this.status = html("small.soft", { role: "status" });
     this.rows = html("div", { id: "class-list", role: "listbox", "aria-label": "Classes" });
     this.viewport = html("div.viewport", { tabindex: -1, scroll: () => this.draw() }, this.rows);
     this.detail = html("div.card", { id: "class-detail", tabindex: 0, role: "region", "aria-label": "The chosen class" });
@@ -59,7 +59,7 @@ class ClassBrowser {
     const matches = this.catalog.classes.filter((cls) => cls.key.includes(query) && (state === "All" || (state === "Realized") === !!cls.realized));
     this.shown = [...matches.filter((cls) => cls.key.startsWith(query)), ...matches.filter((cls) => !cls.key.startsWith(query))];
     const defined = sum(matches, (cls) => +!!cls.index), extended = matches.length - defined;
-    this.status.textContent = phrases(count(defined, "class", "classes"), extended && `${number(extended)} more with categories`);
+    this.status.textContent = phrases(count(defined, "class", "classes"), extended && `and ${number(extended)} extended by categories`);
     this.rows.style.height = `${this.shown.length * ROW_HEIGHT}px`;
     this.viewport.scrollTop = 0;
     this.choose(0);
@@ -90,7 +90,8 @@ class ClassBrowser {
       return html("div", {
         id: `class-${index}`, role: "option", "aria-selected": index === this.chosen, "aria-posinset": index + 1, "aria-setsize": this.shown.length,
         style: { top: `${index * ROW_HEIGHT}px` }, click: () => this.choose(index),
-      }, html("span.mono.clipped", {}, cls.name), cls.realized && badge("note", "realized"), html("span.soft.clipped", {}, cls.index ? this.launch.totals.images > 1 && cls.image : "categories"));
+      }, html("span.mono.clipped", {}, cls.name), cls.realized && badge("note", "realized"),
+      (!cls.index || this.launch.totals.images > 1) && html("span.soft.clipped", {}, cls.index ? cls.image : "extended"));
     }));
   }
 

@@ -48,4 +48,4 @@ function folded(items, limit, draw) {
 const linked = (name, link) => (link?.(name) ? html("button.name", { click: link(name) }, name) : html("span.name", {}, name));
 
 const chips = (names, link, limit = 12) => names?.length && html("div.chips", {}, folded(names, limit, (name) => linked(name, link)));
-const lines = (texts) => texts?.length && folded(texts, 8, (text) => html("div.mono", {}, text));
+const lines = (texts, limit = 8) => texts?.length && folded(texts, limit, (text) => html("div.mono", {}, text));

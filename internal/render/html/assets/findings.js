@@ -23,12 +23,20 @@ function findingCard(finding, link) {
   const { severity, details = [] } = finding;
   return html(`article.card.finding.${severity}`, {},
     html("div.heading", {}, badge(severity), html("h3", {}, finding.rule), html("span.soft", {}, few(finding.images, 6))),
-    html("p", {}, finding.message),
-    chips(finding.subjects, link, 6),
+    message(finding, link),
     finding.sources && html("p.soft", {}, `From ${few(finding.sources.map((source) => `${owner(source)} in ${source.image}`), 6)}.`),
-    details.length && html("details", { open: details.length <= 4 ? "" : undefined },
-      html("summary", {}, "Evidence"), html("pre", {}, details.join("\n"))),
+    details.length && html("div.evidence", {}, lines(details, 4)),
     finding.fix && html("p", {}, html("b", {}, "Fix: "), finding.fix));
+}
+
+// message marks the subjects where it names them, and lists them if it leaves some out.
+function message({ message: text, subjects }, link) {
+  const named = subjects.slice(0, 20).filter((subject) => subject && subject.length < 500).sort((a, b) => b.length - a.length).map((subject) => subject.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const parts = named.length ? text.split(new RegExp(`(?<!\\w)(${named.join("|")})(?!\\w)`)) : [text];
+  return [
+    html("p", {}, parts.map((part, i) => (i % 2 ? linked(part, link) : part))),
+    !subjects.every((subject) => parts.includes(subject)) && chips(subjects, link, 6),
+  ];
 }
 
 function uncheckedSection(launch) {

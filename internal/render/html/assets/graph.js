@@ -5,9 +5,11 @@
 const NODE = { height: 44, gapX: 64, gapY: 12, perColumn: 16, letters: 30, letterWidth: 7.6 };
 
 function graphSection(launch) {
-  const system = new Map(launch.images.filter((image) => image.system).map((image) => [image.path, html("span.name", { title: image.path }, image.name)]));
+  // Frameworks come first, since they are what people recognize.
+  const libraries = launch.images.filter((image) => image.system).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const system = new Map(libraries.map(({ name, path }) => [path, html("span.name", { title: path }, name.replace(/(\.[AB])?\.dylib$/, ""))]));
   const graph = graphOf(launch, system);
-  return section("graph", "each image is left of those that it links",
+  return section("graph", "who links whom, from left to right",
     html("div.card", {}, html("div.scrolls", {}, drawGraph(layers(graph))), html("div.chips.libraries", {}, [...system.values()])));
 }
 
@@ -83,7 +85,7 @@ function drawGraph(columns) {
   const edges = columns.flat().flatMap((node) => [...node.to].map(([target, weak]) => drawEdge(node, target, weak)));
   const [width, height] = [x - NODE.gapX + 2, rows * step + NODE.gapY];
   return svg("svg", {
-    viewBox: `0 0 ${width} ${height}`, style: { "max-width": `${width}px`, "min-width": `${0.8 * width}px` }, role: "group", "aria-label": "Dependency graph",
+    viewBox: `0 0 ${width} ${height}`, style: { "max-width": `${width}px`, "min-width": `${width > 600 ? 0.8 * width : 0}px` }, role: "group", "aria-label": "Dependency graph",
   }, edges, columns.flat().map(drawNode));
 }
 

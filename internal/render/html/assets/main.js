@@ -4,10 +4,12 @@ const SECTIONS = { findings: "Findings", graph: "Dependencies", initializers: "I
 
 function overview(launch, platform) {
   const { totals } = launch;
-  const tile = (id, value, label, tone = "") => html(`a.card.${tone}`, { href: `#${id}` }, html("b", {}, number(value)), label);
-  const label = (n, noun, nouns) => count(n, noun, nouns).replace(/^\S+ /, "");
-  const [worst, alike] = severities(launch)[0] ?? ["finding", 0];
-  const ran = launch.initializers.length, hooked = launch.hooks.length;
+  const tile = (id, amount, detail, tone = "") => {
+    const [, value, noun] = amount.match(/(\S+) (.*)/);
+    return html(`a.card.${tone}`, { href: `#${id}` }, html("div", {}, html("b", {}, value), " ", noun), html("div.soft", {}, detail));
+  };
+  const [[worst, alike] = ["finding", 0], ...lesser] = severities(launch);
+  const swizzlers = new Set(launch.swizzles.map((swizzle) => swizzle.image)).size;
   return html("header", {},
     html("h1", {}, launch.root),
     html("p.soft", {}, phrases(
@@ -15,11 +17,11 @@ function overview(launch, platform) {
       launch.osVersion && `launched on ${launch.osVersion}`, launch.hosted && "linked into an empty app")),
     launch.notes.map((note) => html("p.soft", {}, `Note: ${note}`)),
     html("div.tiles", {},
-      tile("findings", alike, label(alike, worst), alike ? worst : "good"),
-      tile("images", totals.images, `${label(totals.images, "image")}, ${count(totals.dirtyPages, "dirty page")}`),
-      tile("initializers", ran, phrases(label(ran, "initializer"), totals.instructions && count(totals.instructions, "instruction"))),
-      launch.executed && tile("swizzles", hooked, `${label(hooked, "method")} swizzled`),
-      tile("classes", totals.classes, `${label(totals.classes, "class", "classes")}, ${number(realizedCount(launch))} realized`)));
+      tile("findings", count(alike, worst), phrases(...lesser.map(([severity, n]) => count(n, severity))) || (worst === "error" ? "to fix first" : "no errors"), alike ? worst : "good"),
+      tile("images", count(totals.images, "image"), count(totals.dirtyPages, "dirty page")),
+      tile("initializers", count(launch.initializers.length, "initializer"), launch.executed ? count(totals.instructions, "instruction") : "not run"),
+      launch.executed && tile("swizzles", `${number(launch.hooks.length)} swizzled`, swizzlers ? `by ${count(swizzlers, "image")}` : "no method changed"),
+      tile("classes", count(totals.classes, "class", "classes"), `${number(realizedCount(launch))} realized`)));
 }
 
 function themeButton() {

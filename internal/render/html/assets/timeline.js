@@ -9,25 +9,20 @@ const OUTCOMES = {
   partial: "ran to its end with made-up answers from the system, so it may do more on a device",
 };
 
+const cost = (initializer) => initializer.instructions ?? 0;
+
 class Timeline {
   constructor(launch, classLink) {
-    const { initializers, later, totals } = launch;
-    const all = [...initializers, ...later];
-    Object.assign(this, { launch, classLink });
-    const byImage = Map.groupBy(initializers, (initializer) => initializer.image);
+    const { totals } = launch, all = [...launch.initializers, ...launch.later];
+    Object.assign(this, { launch, classLink, all });
     this.hues = new Map([...new Set(all.map(({ image }) => image))].map((image, i) => [image, { "--hue": HUES[i % HUES.length] }]));
-    this.longest = all.reduce((most, { instructions = 0 }) => Math.max(most, instructions), 0);
+    this.longest = all.reduce((most, initializer) => Math.max(most, cost(initializer)), 1);
     this.steps = all.map((initializer, index) => this.step(initializer, index));
-    this.indexes = Map.groupBy([...all.keys()], (index) => all[index].name);
+    this.indexes = Map.groupBy(all.keys(), (index) => all[index].name);
 
-    const cost = (list) => sum(list, (initializer) => initializer.instructions ?? 0);
-    const legend = [...byImage].map(([image, list]) =>
-      html("span", { style: this.hues.get(image) }, `${image} ${totals.instructions ? percent(cost(list), totals.instructions) : number(list.length)}`));
-    const gist = phrases(totals.loadMethods && count(totals.loadMethods, "+load method"), totals.functions && count(totals.functions, "C initializer"));
-    const rows = later.length ? this.steps.toSpliced(initializers.length, 0, html("div.divider", {}, "After main begins")) : this.steps;
-    this.element = !all.length ? section("initializers", "none: no +load method and no C initializer")
-      : section("initializers", `${gist}, in call order; ${launch.executed ? "sized by instructions" : "listed and not run"}`,
-        html("div.card", {}, totals.instructions && this.strip(), html("div.legend", {}, legend), html("div.steps", {}, rows)));
+    const kinds = phrases(totals.loadMethods && count(totals.loadMethods, "+load method"), totals.functions && count(totals.functions, "C initializer"));
+    const gist = kinds ? `${kinds}, in call order${launch.executed ? "" : "; listed and not run"}` : "no +load method and no C initializer";
+    this.element = section("initializers", gist, all.length && html("div.card", {}, totals.instructions && [this.strip(), this.legend()], this.list()));
   }
 
   // link gives the action of a name that only one initializer has.
@@ -48,6 +43,21 @@ class Timeline {
       }, html("span", {}, name))));
   }
 
+  legend() {
+    const byImage = Map.groupBy(this.launch.initializers, (initializer) => initializer.image);
+    return byImage.size > 1 && html("div.legend", {}, [...byImage].map(([image, initializers]) =>
+      html("span", { style: this.hues.get(image) }, `${image} ${percent(sum(initializers, cost), this.launch.totals.instructions)}`)));
+  }
+
+  list() {
+    const { launch, all, steps } = this;
+    const inOrder = launch.later.length ? steps.toSpliced(launch.initializers.length, 0, html("div.divider", {}, "After main begins")) : steps;
+    const byCost = [...all.keys()].sort((a, b) => cost(all[b]) - cost(all[a])).map((index) => steps[index]);
+    const list = html("div.steps", {}, inOrder);
+    const heading = (label, title, rows) => html("button", { title, click: () => (list.replaceChildren(...rows), list.scrollTo(0, 0)) }, label);
+    return [launch.executed && html("div.headings", {}, heading("Initializer", "In call order", inOrder), heading("Instructions", "Costliest first", byCost)), list];
+  }
+
   step(initializer, index) {
     const { name, image, outcome, instructions = 0 } = initializer;
     const ran = outcome !== "not-run";
@@ -56,18 +66,18 @@ class Timeline {
         html("span", {}, number(index + 1)), html("span.clipped", {}, html("code", {}, name), html("span.deeds", {}, deeds(initializer.effects))),
         html("span.soft.clipped", {}, initializer.origin?.name ?? image),
         html("span", {}, ran && outcome !== "completed" && badge(outcome)),
-        html("span", {}, ran && html("div.meter", { style: { width: `${(100 * instructions) / (this.longest || 1)}%` } })),
+        html("span", {}, ran && html("div.meter", { style: { width: `${(100 * instructions) / this.longest}%` } })),
         html("span", {}, ran && number(instructions))));
     return step;
   }
 
-  describe({ name, image, offset, origin, outcome, cause, instructions, queuedBy, backtrace, effects = {} }) {
+  describe({ name, image, offset, origin, outcome, cause, queuedBy, backtrace, effects = {} }) {
     const { classLink } = this;
     return facts([
       ["Code", [linked(name, classLink), ` at ${image}+0x${offset.toString(16)}`]],
       ["From", owner(origin)],
       ["Queued by", queuedBy && linked(queuedBy, this.link)],
-      ["Outcome", phrases(cause ? `${outcome}: ${cause}` : OUTCOMES[outcome], instructions && count(instructions, "instruction"))],
+      ["Outcome", cause ? `${outcome}: ${cause}` : OUTCOMES[outcome] ?? outcome],
       ["Backtrace", lines(backtrace?.map((frame) => `${frame.function}  (${frame.image})`))],
       ["Swizzled", chips(effects.swizzled, classLink)],
       ["Added", chips(effects.added, classLink)],
@@ -76,7 +86,7 @@ class Timeline {
       ["Realized", chips(effects.realized, classLink)],
       ["Initialized", chips(effects.initialized, classLink)],
       ["Observes", lines(effects.observers?.map(({ of, handler }) => `${of} → ${handler}`))],
-      ["Queued", lines(effects.queued?.map((work) => phrases(`${work.kind}: ${work.function}`, work.queue && `on ${work.queue}`, work.delay && `after ${work.delay}`)))],
+      ["Queued", lines(effects.queued?.map((work) => phrases(work.function, work.kind === "thread" && "on a new thread", work.queue && `on ${work.queue}`, work.delay && `after ${work.delay}`)))],
       ["Reached for", lines(effects.requests?.map((request) => `${request.kind}: ${request.function}(${request.argument ?? ""})`))],
       ["Did not find", chips(effects.missingClasses)],
       ["Printed", lines(effects.output)],
