@@ -50,13 +50,21 @@ type source func(io.Writer) error
 // sources are the summary, and then the headers.
 func sources(r *report.Report, images []*dump.Image) []source {
 	s := summary{Launches: r.Launches, Platforms: map[string]string{}, Images: []imageIndex{}, HeadersPerBlock: headersPerBlock}
+	launched := map[string]bool{}
 	for _, launch := range r.Launches {
+		for i := range launch.Images {
+			launched[launch.Images[i].Path] = true
+		}
 		if platform, err := macho.ParsePlatform(launch.Platform); err == nil {
 			s.Platforms[launch.Platform] = platform.Title()
 		}
 	}
 	all := []source{func(w io.Writer) error { return json.NewEncoder(w).Encode(s) }}
 	for _, image := range images {
+		// The checks also open frameworks that no launch loads.
+		if !launched[image.Path] {
+			continue
+		}
 		s.Images = append(s.Images, indexOf(image, len(all)))
 		n := len(image.Classes) + len(image.Categories)
 		for start := 0; start < n; start += headersPerBlock {

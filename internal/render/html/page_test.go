@@ -39,6 +39,7 @@ func TestInBrowser(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, browser){
 		"sections": testSections, "keyboard": testKeyboard, "theme": testTheme, "narrow": testNarrow, "launches": testLaunches,
 		"names": testNamesStayText, "policy": testPolicy, "many": testManyClasses,
+		"effects": testEveryEffect, "chain": testChainAndCrash, "corpus": testRealFrameworks,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, b) })
 	}
