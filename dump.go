@@ -62,7 +62,7 @@ func Dump(ctx context.Context, paths []string, options Options, what DumpOptions
 		if err := p.Launch(ctx); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
 		}
-		notes := openEmbedded(p)
+		notes := openEmbedded(ctx, p)
 		part := dump.Read(p, dump.Options(what))
 		part.Notes = append(part.Notes, notes...)
 		return part, nil
@@ -75,11 +75,11 @@ func Dump(ctx context.Context, paths []string, options Options, what DumpOptions
 
 // openEmbedded opens the libraries that the app would have to open itself, and
 // tells of those that cannot be.
-func openEmbedded(p *process.Process) (notes []string) {
+func openEmbedded(ctx context.Context, p *process.Process) (notes []string) {
 	for _, library := range p.Plan.Embedded() {
 		err := library.Err
 		if err == nil {
-			_, err = p.Loader.OpenFile(p.Main, library.File)
+			err = p.Open(ctx, library.File)
 		}
 		if err != nil {
 			cause, _, _ := strings.Cut(err.Error(), "\n")

@@ -36,7 +36,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // exit status.
 func Main(args []string) int {
 	root := newRoot()
-	root.SetArgs(args)
+	root.SetArgs(shieldMethodNames(args))
 	// Once the arguments are accepted, what fails is no longer a matter of usage.
 	accepted := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { accepted = true }
@@ -90,6 +90,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 		newCheck(),
 		newDiff(),
 		newDump(),
+		newExplain(),
 		newRun(),
 		newCC(),
 	)

@@ -221,3 +221,11 @@ func (s *System) UnknownVariable(addr mem.Addr) string {
 	defer s.mu.Unlock()
 	return s.placeholders.zeroes[addr]
 }
+
+// PlaceholderNamed is the placeholder that some import has bound to under a class
+// name, or 0. Unlike Class, it also finds those of missing libraries.
+func (s *System) PlaceholderNamed(name string) layout.Class {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.placeholders.classes[name]
+}

@@ -43,6 +43,17 @@ func (p Printer) Protocol(protocol *dump.Protocol) string {
 	return p.w.take()
 }
 
+// Method is the declaration of a method, on one line and with no semicolon.
+func (p Printer) Method(m *dump.Method) string {
+	p.w.method(m, nil)
+	return strings.TrimRight(strings.TrimPrefix(p.w.take(), "// "), ";\n")
+}
+
+// Ivar is the declaration of an ivar, on one line and with no semicolon.
+func (p Printer) Ivar(name, encoded string) string {
+	return strings.Join(strings.Fields(p.w.variable(encoded).of(name)), " ")
+}
+
 // writer gathers the text of declarations.
 type writer struct {
 	speller
