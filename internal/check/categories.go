@@ -25,140 +25,142 @@ type half struct {
 // definition is one implementation of a selector.
 type definition struct {
 	layout.Method
-	image *dyld.Image
+	list     layout.MethodList
+	selector string
+	image    *dyld.Image
 	// category is empty for a class's own method.
 	category string
 	// merged says that the linker put it in one list with another of its name.
 	merged bool
 }
 
-// methodTable has the definitions of each selector in lookup order.
-type methodTable struct {
-	selectors   []string
-	definitions map[string][]definition
+// contest is the definitions of one method, in lookup order.
+type contest struct {
+	target
+	definitions []definition
 }
 
 // categoryCheck applies category-collision and category-override.
 type categoryCheck struct {
 	*Checker
-	tables map[half]*methodTable
-	// scratch is reused, since every method list in the process goes through it.
-	scratch    []layout.Sel
+	examined map[half]bool
+	repeats  repeatFinder
+	// scratch and sels are reused from one class to the next.
+	scratch []definition
+	sels    []layout.Sel
+	// merged wait for the names of their categories.
+	merged []contest
+	// selectors has a set for each half that was asked twice, and nil after once.
+	selectors  map[half]map[string]bool
 	collisions groups[rivals, clash]
 	overrides  groups[overriding, evidence]
 }
 
 func watchCategories(c *Checker) func() {
 	return func() {
-		k := categoryCheck{Checker: c, tables: map[half]*methodTable{}}
-		m, done := c.process.Mem, map[half]bool{}
-		examine := func(h half) {
-			if !done[h] {
-				done[h] = true
-				k.examine(h)
-			}
-		}
+		k := &categoryCheck{Checker: c, examined: map[half]bool{}, selectors: map[half]map[string]bool{}}
+		m := c.process.Mem
 		c.eachCategory(func(_ *dyld.Image, category layout.Category, cls layout.Class) {
 			for _, side := range bothSides {
 				if cls != 0 && category.Methods(m, side) != 0 {
-					examine(half{cls, side})
+					k.examine(half{cls, side})
 				}
 			}
 		})
 		// The linker may have merged a class's categories into its own list.
 		c.eachClass(func(_ *dyld.Image, cls layout.Class) {
 			for _, side := range bothSides {
-				if k.hasRepeats(ownMethods(m, cls, side)) {
-					examine(half{cls, side})
+				if k.repeats.in(m, ownMethods(m, cls, side)) {
+					k.examine(half{cls, side})
 				}
 			}
 		})
+		k.judgeMerged()
 		k.reportCollisions()
 		k.reportOverrides()
 	}
 }
 
-// hasRepeats compares addresses and reads no text: a linker that merges lists has
-// also merged equal names.
-func (k *categoryCheck) hasRepeats(list layout.MethodList) bool {
-	m := k.process.Mem
-	k.scratch = k.scratch[:0]
-	for method := range list.All(m) {
-		k.scratch = append(k.scratch, method.Sel(m))
+// examine judges each method that a category adds to one half of a class.
+func (k *categoryCheck) examine(h half) {
+	if k.examined[h] {
+		return
 	}
-	slices.Sort(k.scratch)
-	return len(slices.Compact(k.scratch)) < len(k.scratch)
+	k.examined[h] = true
+	all, class := k.gather(h), k.className(h.cls)
+	for len(all) > 0 {
+		n := 1
+		for n < len(all) && all[n].selector == all[0].selector {
+			n++
+		}
+		c := contest{target{h, class, all[0].selector}, markMerged(k.process.Mem, all[:n])}
+		switch all = all[n:]; {
+		case c.selector == "load" && h.side == layout.ClassSide:
+			// Each +load is called directly, so none hides another.
+		case slices.ContainsFunc(c.definitions, func(d definition) bool { return d.merged }):
+			c.definitions = slices.Clone(c.definitions)
+			k.merged = append(k.merged, c)
+		case c.definitions[0].category != "":
+			k.judge(c)
+		}
+	}
 }
 
-// table leaves out what was added at run time, which is the swizzle rules' business.
-func (k *categoryCheck) table(h half) *methodTable {
-	if t := k.tables[h]; t != nil {
-		return t
-	}
-	p, t := k.process, &methodTable{definitions: map[string][]definition{}}
+// gather sorts by selector the methods of the categories, and those of the class
+// that have a rival. What was added at run time is the swizzle rules' business.
+func (k *categoryCheck) gather(h half) []definition {
+	p, all := k.process, k.scratch[:0]
+	bySelector := func(a, b definition) int { return strings.Compare(a.selector, b.selector) }
 	for _, source := range p.Runtime.MethodSources(h.cls, h.side) {
-		d := definition{image: p.Loader.ImageAt(h.cls.Addr())}
+		d := definition{list: source.List, image: p.Loader.ImageAt(h.cls.Addr())}
 		if source.Category.Image != nil {
-			d.image, d.category = p.Loader.ImageAt(source.Category.Image.Header), cmp.Or(source.Category.Name(p.Mem), "?")
+			d.image, d.category = p.Loader.ImageAt(source.Category.Image.Header), cmp.Or(source.Category.Name(p.Mem), unknownCategory)
 		}
 		if source.AtRunTime || d.image == nil {
 			continue
 		}
-		for d.Method = range source.List.All(p.Mem) {
-			t.add(p.Mem, d, source.List)
-		}
-	}
-	k.tables[h] = t
-	return t
-}
-
-func (t *methodTable) add(m *mem.Space, d definition, list layout.MethodList) {
-	selector := d.Name(m)
-	earlier := t.definitions[selector]
-	if len(earlier) == 0 {
-		t.selectors = append(t.selectors, selector)
-	} else if last := &earlier[len(earlier)-1]; list.Index(m, last.Method) >= 0 {
-		if last.StoredIMP(m) == d.StoredIMP(m) {
-			return // one method, listed twice
-		}
-		last.merged, d.merged = true, true
-	}
-	t.definitions[selector] = append(earlier, d)
-}
-
-func (k *categoryCheck) examine(h half) {
-	t := k.table(h)
-	for _, selector := range t.selectors {
-		// Each +load is called directly, so none hides another.
-		if selector == "load" && h.side == layout.ClassSide {
+		if d.category != "" || k.repeats.in(p.Mem, d.list) {
+			for i := range d.list.Len(p.Mem) {
+				d.Method = d.list.At(p.Mem, i)
+				d.selector = d.Name(p.Mem)
+				all = append(all, d)
+			}
 			continue
 		}
-		all := t.definitions[selector]
-		if len(all) == 1 && all[0].category == "" {
-			continue
+		slices.SortStableFunc(all, bySelector)
+		rivals, initials := all, initials{}
+		for _, rival := range rivals {
+			initials.add(rival.selector)
 		}
-		var added []definition
-		var own *definition
-		for i, d := range all {
-			if d.merged {
-				d.category = k.mergedCategory(d)
+		for i, sel := range k.selsOf(d.list) {
+			if !initials.admit(p.Mem, sel) {
+				continue
 			}
-			// A linker that puts the class's own method first has replaced nothing.
-			if i == 0 {
-				d.category = cmp.Or(d.category, unknownCategory)
-			}
-			if d.category != "" && !d.image.System {
-				added = append(added, d)
-			} else if own == nil {
-				own = &d
+			d.Method, d.selector = d.list.At(p.Mem, i), sel.Name(p.Mem)
+			if _, hasRival := slices.BinarySearchFunc(rivals, d, bySelector); hasRival {
+				all = append(all, d)
 			}
 		}
-		if len(added) > 0 {
-			method := target{h, k.className(h.cls), selector}
-			slices.SortStableFunc(added, k.precedence)
-			k.collide(method, added)
-			k.override(method, added, own)
+	}
+	slices.SortStableFunc(all, bySelector)
+	k.scratch = all
+	return all
+}
+
+func (k *categoryCheck) judge(c contest) {
+	var added []definition
+	var own *definition
+	for i, d := range c.definitions {
+		if d.category != "" && !d.image.System {
+			added = append(added, d)
+		} else if own == nil {
+			own = &c.definitions[i]
 		}
+	}
+	if len(added) > 0 {
+		slices.SortStableFunc(added, k.precedence)
+		k.collide(c.target, added)
+		k.override(c.target, added, own)
 	}
 }
 
@@ -180,18 +182,6 @@ func (t target) in(d definition) string {
 
 // unknownCategory stands for the name of a merged category in a stripped image.
 const unknownCategory = "?"
-
-// mergedCategory recovers from a method's symbol the category that it was written in.
-func (k *categoryCheck) mergedCategory(d definition) string {
-	imp := d.StoredIMP(k.process.Mem)
-	symbol := k.process.Loader.Symbolize(imp)
-	owner, _, isMethod := strings.Cut(symbol.Name, " ")
-	if !isMethod || symbol.Addr != imp {
-		return unknownCategory
-	}
-	_, category, _ := strings.Cut(strings.TrimSuffix(owner, ")"), "(")
-	return category
-}
 
 // precedence corrects the runtime's order for static libraries, which it met as
 // dylibs. They end up in the executable, whose categories beat any dylib's, and
@@ -242,7 +232,7 @@ func (k *categoryCheck) inheritedFrom(t target) layout.Class {
 	}
 	for super := range t.cls.Superclass(m).Lineage(m) {
 		h := half{super, t.side}
-		if _, ok := k.systemMethod(h, t.selector); ok || len(k.table(h).definitions[t.selector]) > 0 {
+		if _, ok := k.systemMethod(h, t.selector); ok || k.defines(h, t.selector) {
 			return super
 		}
 		if super.IsStub(m) {
@@ -251,3 +241,49 @@ func (k *categoryCheck) inheritedFrom(t target) layout.Class {
 	}
 	return 0
 }
+
+// defines reports whether a class or its categories have a method. Most classes
+// are asked once, and are not worth a set.
+func (k *categoryCheck) defines(h half, selector string) bool {
+	set, asked := k.selectors[h]
+	if set != nil {
+		return set[selector]
+	}
+	if asked {
+		set = map[string]bool{}
+	}
+	m, found, wanted := k.process.Mem, false, initials{}
+	wanted.add(selector)
+	for _, source := range k.process.Runtime.MethodSources(h.cls, h.side) {
+		if source.AtRunTime {
+			continue
+		}
+		for _, sel := range k.selsOf(source.List) {
+			if found = found || wanted.admit(m, sel) && sel.Name(m) == selector; asked {
+				set[sel.Name(m)] = true
+			}
+		}
+	}
+	k.selectors[h] = set
+	return found
+}
+
+// selsOf is valid until the next call.
+func (k *categoryCheck) selsOf(list layout.MethodList) []layout.Sel {
+	k.sels = list.AppendSels(k.process.Mem, k.sels[:0])
+	return k.sels
+}
+
+// initials is a set of first letters. Names lie all over an image, and the CPU can
+// fetch the first bytes of many at once, but measures whole ones in turn.
+type initials [256]bool
+
+func (set *initials) add(name string) {
+	var first byte
+	if name != "" {
+		first = name[0]
+	}
+	set[first] = true
+}
+
+func (set *initials) admit(m *mem.Space, sel layout.Sel) bool { return set[m.U8(mem.Addr(sel))] }

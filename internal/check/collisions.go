@@ -10,6 +10,8 @@ import (
 // clash is a method that two categories add.
 type clash struct {
 	evidence
+	// winning is the subject with the category that wins, if that is known.
+	winning     string
 	typesDiffer bool
 }
 
@@ -41,7 +43,7 @@ func (k *categoryCheck) collide(t target, added []definition) {
 		if differ {
 			detail += fmt.Sprintf(", and the types differ: %s and %s", winner.Types(m), loser.Types(m))
 		}
-		k.collisions.add(rivals{winner.image, loser.image}, clash{evidence{t.String(), detail}, differ})
+		k.collisions.add(rivals{winner.image, loser.image}, clash{evidence{t.String(), detail}, t.in(winner), differ})
 	}
 }
 
@@ -49,10 +51,13 @@ func (k *categoryCheck) reportCollisions() {
 	for pair, clashes := range k.collisions.all() {
 		f := report.Finding{
 			Rule: CategoryCollision, Severity: report.Warning, Images: namesOf(pair.winner.ImageRef, pair.loser.ImageRef), Winner: pair.winner.Name,
-			Fix: "Give one of the methods a prefix (abc_name), or delete it.",
+			Fix: "Give one of the methods a prefix (abc_name), or delete it.", Winning: map[string]string{},
 		}
 		var differing, alike []evidence
 		for _, c := range clashes {
+			if c.winning != c.subject {
+				f.Winning[c.subject] = c.winning
+			}
 			if c.typesDiffer {
 				differing = append(differing, c.evidence)
 			} else {

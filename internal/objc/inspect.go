@@ -104,6 +104,8 @@ func (rt *Runtime) realizedClasses() (classes []layout.Class) {
 func (rt *Runtime) ClassesIn(img *Image) (classes []layout.Class) {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
+	list := img.Sections[ClassList]
+	classes = slices.Grow(classes, int(rt.Mem.Accessible(list.Start, list.Size(), mem.Read)/8))
 	for entry := range img.Entries(rt.Mem, ClassList) {
 		if cls := rt.remap(layout.Class(entry)); cls != 0 {
 			classes = append(classes, cls)

@@ -45,6 +45,19 @@ func (l MethodList) entries(m *mem.Space) list {
 // All yields the methods in their stored order.
 func (l MethodList) All(m *mem.Space) iter.Seq[Method] { return each[Method](l.entries(m)) }
 
+// AppendSels appends the Sel of each method, faster than a loop over All.
+func (l MethodList) AppendSels(m *mem.Space, sels []Sel) []Sel {
+	entries := l.entries(m)
+	for i := range entries.count {
+		if method := Method(entries.at(i)); method.IsSmall() {
+			sels = append(sels, method.Sel(m))
+		} else {
+			sels = append(sels, Sel(m.Ptr(mem.Addr(method))))
+		}
+	}
+	return sels
+}
+
 // Len is the number of methods.
 func (l MethodList) Len(m *mem.Space) int { return l.entries(m).count }
 
