@@ -14,7 +14,7 @@ import (
 // there are any and else straight to the ivars, with C values boxed.
 func codingMethods() []Method {
 	undefined := func(c Call, key ID) {
-		reason := "[<" + c.objects.Name(must(c.objects.ClaimedClass(c.Thread, c.self()))) + " " + c.self().String() + "> " + c.selName(c.cmd()) +
+		reason := "[" + c.identity(c.self(), " ") + " " + c.selName(c.cmd()) +
 			"]: this class is not key value coding-compliant for the key " + c.Text(key) + "."
 		info := c.Dictionary(Entry{c.String("NSTargetObjectUserInfoKey"), c.self()}, Entry{c.String("NSUnknownUserInfoKey"), key})
 		c.throw(c.Send(c.cls.exception, "exceptionWithName:reason:userInfo:", c.String(unknownKey), c.String(reason), info))
@@ -34,7 +34,7 @@ func codingMethods() []Method {
 		{"-valueForUndefinedKey:", "@@", func(c Call) { undefined(c, c.Ptr(2)) }},
 		Void("-setValue:forUndefinedKey:", "@@", func(c Call) { undefined(c, c.Ptr(3)) }),
 		Void("-setNilValueForKey:", "@", func(c Call) {
-			c.Raise(invalidArgument, "[<%s %v> setNilValueForKey]: could not set nil as the value for the key %s.", c.className(c.self()), c.self(), c.Text(c.Ptr(2)))
+			c.Raise(invalidArgument, "[%s setNilValueForKey]: could not set nil as the value for the key %s.", c.identity(c.self(), " "), c.Text(c.Ptr(2)))
 		}),
 		Void("-setValuesForKeysWithDictionary:", "@", func(c Call) {
 			for _, e := range c.Entries(c.Ptr(2)) {
@@ -195,8 +195,7 @@ func (c Call) unbox(t *encoding.Type, value ID) []byte {
 	default:
 		raw = wordBytes(c.Send(value, getter))
 	}
-	length := c.layoutOf(t).Size
-	return append(raw, make([]byte, length)...)[:length]
+	return fit(raw, c.layoutOf(t).Size)
 }
 
 func (c Call) sendForDouble(receiver ID, selector string) float64 {
@@ -254,8 +253,6 @@ func (c Call) aggregate(operator string, values []ID) ID {
 		}
 		return c.Number(Real(sum() / float64(len(values))))
 	}
-	c.Raise(invalidArgument, "[<%s %v> valueForKeyPath:]: this class does not implement the %s operation.", c.className(c.self()), c.self(), operator)
+	c.Raise(invalidArgument, "[%s valueForKeyPath:]: this class does not implement the %s operation.", c.identity(c.self(), " "), operator)
 	return 0
 }
-
-func (c Call) changing(_ ID, _ string, change func()) { change() }

@@ -186,6 +186,9 @@ func (c Call) assign(v *convention, p passing) passing {
 
 func wordBytes(word ID) []byte { return binary.LittleEndian.AppendUint64(nil, uint64(word)) }
 
+// fit cuts bytes to a length, or pads them with zeroes.
+func fit(raw []byte, length uint64) []byte { return append(make([]byte, 0, length), raw...)[:length] }
+
 // wordOf reads up to eight bytes.
 func wordOf(raw []byte) ID {
 	var word [8]byte
@@ -262,7 +265,7 @@ func (c Call) invoke(function mem.Addr, v *convention, values [][]byte) []byte {
 		args.Ints[0] = uint64(frame)
 	}
 	for i, p := range v.args {
-		value := append(make([]byte, 0, p.size), values[i]...)[:p.size]
+		value := fit(values[i], p.size)
 		if p.indirect {
 			c.write(frame+mem.Addr(p.frameOffset), value)
 			value = wordBytes(frame + mem.Addr(p.frameOffset))

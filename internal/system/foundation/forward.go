@@ -2,6 +2,7 @@ package foundation
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/macho"
@@ -16,8 +17,7 @@ type AbsentMethod struct {
 	Sel      layout.Sel
 	// Name is as in "-[NSString lowercaseString]", with the system's class.
 	Name string
-	// Known is what the index says. Its Class is 0 if the index says nothing, and
-	// the receiver descends from a placeholder.
+	// Known is what the index says. Its Class is 0 if the index says nothing.
 	Known index.Method
 	// Stret says that the address for the result comes before the receiver.
 	Stret bool
@@ -39,7 +39,10 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 		}
 		name := c.objects.Name(ancestor)
 		if !possible {
-			method.Name, possible = fmt.Sprintf("%v[%s %s]", side, name, selector), isPlaceholder
+			// An app may use private methods, which the index lacks. A running
+			// program is more likely to be trying what an unknown selector does.
+			mayBePrivate := c.objects.Analyze && (ancestor.Superclass(c.Mem) != 0 && name != "NSObject" || strings.HasPrefix(selector, "_"))
+			method.Name, possible = fmt.Sprintf("%v[%s %s]", side, name, selector), isPlaceholder || mayBePrivate
 		}
 		// Names mean the same on every platform.
 		if public, ok := index.For(macho.IOS).Class(name); ok {

@@ -31,7 +31,7 @@ type Config struct {
 	Log func(t *cpu.Thread, text string)
 	// Symbolize names the image and the place of each address of a backtrace.
 	Symbolize func(addrs []mem.Addr) []Frame
-	// ServeMainQueue runs the main queue until the deadline, which is never if zero.
+	// ServeMainQueue waits for work on the main queue, and runs it. The zero deadline is never.
 	ServeMainQueue func(t *cpu.Thread, deadline time.Time) error
 }
 
@@ -54,6 +54,7 @@ type Library struct {
 	statics func() mem.Addr
 	started atomic.Bool
 
+	threads         threadTable
 	uncaughtHandler atomic.Uint64
 	// conventions maps types to their *convention.
 	conventions sync.Map
@@ -69,6 +70,9 @@ type classes struct {
 	enumerator, exception, error, null, block, assertionHandler mem.Addr
 	data, mutableData, concreteData, concreteMutableData        mem.Addr
 	characterSet, value, concreteValue                          mem.Addr
+	observance, watch, reference                                mem.Addr
+	date, heapDate, taggedDate                                  mem.Addr
+	thread, mainThread, runLoop, timer                          mem.Addr
 	signature, invocation                                       mem.Addr
 }
 
@@ -76,6 +80,10 @@ type classes struct {
 func New(config Config) *Library {
 	l := &Library{Absent: failAbsent, config: config, objects: config.Objects}
 	l.statics = sync.OnceValue(l.makeStatics)
+	l.threads.current = cpu.NewLocal[ID](l.objects.Machine)
+	l.threads.entry = sync.OnceValue(func() mem.Addr { return l.trap("__NSThread__start__", runThread) })
+	l.threads.fire = sync.OnceValue(func() mem.Addr { return l.trap("__NSThreadPerformPerform", performQueued) })
+	l.objects.Machine.OnThreadExit(l.Func(endThread))
 	return l
 }
 
@@ -84,14 +92,15 @@ func (l *Library) Builtin() builtin.Library {
 	return builtin.Library{
 		InstallName: builtin.Foundation,
 		Init:        l.Func(Call.start),
-		Funcs:       []builtin.Funcs{l.Funcs(runtimeFuncs(), coreFuncs(), exceptionFuncs())},
+		Funcs:       []builtin.Funcs{l.Funcs(runtimeFuncs(), coreFuncs(), dateFuncs(), runLoopFuncs(), geometryFuncs(), exceptionFuncs())},
 		Vars:        []builtin.Vars{l.variables()},
 		Protocols:   l.protocols(),
 		Categories:  []builtin.Category{l.objectCategory()},
 		Classes: slices.Concat(
 			l.objectClasses(), l.stringClasses(), l.characterSetClasses(), l.numberClasses(), l.valueClasses(), l.dataClasses(),
 			l.arrayClasses(), l.dictionaryClasses(), l.setClasses(), l.enumeratorClasses(),
-			l.exceptionClasses(), l.invocationClasses(),
+			l.exceptionClasses(), l.invocationClasses(), l.observingClasses(), l.mapTableClasses(),
+			l.dateClasses(), l.threadClasses(), l.lockClasses(), l.runLoopClasses(),
 		),
 	}
 }
@@ -122,6 +131,7 @@ func (c Call) start() {
 	if c.tagsPointers() {
 		c.Check(objects.RegisterTaggedClass(stringTag, layout.Class(c.cls.taggedString)))
 		c.Check(objects.RegisterTaggedClass(numberTag, layout.Class(c.cls.cfNumber)))
+		c.Check(objects.RegisterTaggedClass(dateTag, layout.Class(c.cls.taggedDate)))
 	}
 	for _, cls := range [...]mem.Addr{objects.BlockClasses.Stack, objects.BlockClasses.Malloc, objects.BlockClasses.Global} {
 		must(objects.SetSuperclass(c.Thread, layout.Class(cls), layout.Class(c.cls.block)))

@@ -11,7 +11,7 @@ import (
 
 // objectCategory is what Foundation adds to the runtime's NSObject.
 func (l *Library) objectCategory() builtin.Category {
-	methods := slices.Concat(describingMethods(), codingMethods(), []Method{
+	methods := slices.Concat(describingMethods(), codingMethods(), observingMethods(), deferringMethods(), []Method{
 		Def("-className", "@", func(c Call) ID { return c.Send(c.Send(c.self(), "class"), "description") }),
 		Def("±methodSignatureForSelector:", "@:", func(c Call) ID { return c.signatureIn(c.objects.GetClass(c.self()), c.selArg(2)) }),
 		Def("+instanceMethodSignatureForSelector:", "@:", func(c Call) ID { return c.signatureIn(layout.Class(c.self()), c.selArg(2)) }),
@@ -23,13 +23,13 @@ func (l *Library) objectCategory() builtin.Category {
 func describingMethods() []Method {
 	return []Method{
 		Def("+description", "@", func(c Call) ID { return c.String(c.className(c.self())) }),
-		Def("-description", "@", func(c Call) ID { return c.String(c.identity(c.self())) }),
+		Def("-description", "@", func(c Call) ID { return c.String(c.identity(c.self(), ": ")) }),
 	}
 }
 
 // identity is "<Class: address>", with the class that the object claims.
-func (c Call) identity(obj ID) string {
-	return fmt.Sprintf("<%s: %v>", c.objects.Name(must(c.objects.ClaimedClass(c.Thread, obj))), obj)
+func (c Call) identity(obj ID, separator string) string {
+	return fmt.Sprintf("<%s%s%v>", c.objects.Name(must(c.objects.ClaimedClass(c.Thread, obj))), separator, obj)
 }
 
 const (

@@ -24,10 +24,11 @@ const (
 	mutableDictionaryPlaceholder
 	setPlaceholder
 	mutableSetPlaceholder
+	mainThread
 	staticCount
 
 	// staticSize leaves each with zeroes for all of its class's fields.
-	staticSize = 64
+	staticSize = 96
 )
 
 func (l *Library) static(which static) ID { return l.statics() + mem.Addr(which)*staticSize }
@@ -36,7 +37,7 @@ func (l *Library) makeStatics() mem.Addr {
 	m, cls := l.objects.Mem, &l.cls
 	base := m.Heap.Alloc(nil, uint64(staticCount)*staticSize)
 	for which, isa := range [staticCount]mem.Addr{
-		emptyArray: cls.array0, emptyDictionary: cls.dictionary0, yes: cls.boolean, no: cls.boolean, null: cls.null,
+		emptyArray: cls.array0, emptyDictionary: cls.dictionary0, yes: cls.boolean, no: cls.boolean, null: cls.null, mainThread: cls.mainThread,
 		stringPlaceholder: cls.placeholderString, mutableStringPlaceholder: cls.placeholderMutableString,
 		numberPlaceholder: cls.placeholderNumber,
 		arrayPlaceholder:  cls.placeholderArray, mutableArrayPlaceholder: cls.placeholderArray,
@@ -89,7 +90,11 @@ func (l *Library) variables() builtin.Vars {
 		"NSLocalizedFailureReasonErrorKey":      l.StringConstant(failureReasonKey),
 		"NSLocalizedRecoverySuggestionErrorKey": l.StringConstant(recoveryKey),
 		"NSUnderlyingErrorKey":                  l.StringConstant("NSUnderlyingError"),
-		"NSUndefinedKeyException":               l.StringConstant(unknownKey),
+		"NSDefaultRunLoopMode":                  l.StringConstant(defaultMode), "kCFRunLoopDefaultMode": l.StringConstant(defaultMode),
+		"NSRunLoopCommonModes":    l.StringConstant("kCFRunLoopCommonModes"),
+		"NSKeyValueChangeKindKey": l.StringConstant("kind"), "NSKeyValueChangeNotificationIsPriorKey": l.StringConstant("notificationIsPrior"),
+		"NSKeyValueChangeNewKey": l.StringConstant("new"), "NSKeyValueChangeOldKey": l.StringConstant("old"),
+		"NSUndefinedKeyException": l.StringConstant(unknownKey),
 	}
 	for _, name := range [...]string{
 		genericException, rangeException, invalidArgument, inconsistency, "NSMallocException",

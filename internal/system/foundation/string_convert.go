@@ -55,11 +55,18 @@ func conversionMethods() []Method {
 	}
 }
 
+// ownCString is the storage of an immutable ASCII string, or else 0.
+func (c Call) ownCString(obj ID) mem.Addr {
+	if cls := c.classOf(obj); (cls == c.cls.constantString || cls == c.cls.cfString) && c.Mem.U8(obj+stringFlags)&(isWide|isMutable) == 0 {
+		return c.Mem.Ptr(obj + stringCharacters)
+	}
+	return 0
+}
+
 // cStringOf lives as long as the string, or else as the present pool.
 func (c Call) cStringOf(obj ID, encoding stringEncoding) mem.Addr {
-	if cls := c.classOf(obj); (cls == c.cls.constantString || cls == c.cls.cfString) && encoding == utf8Encoding &&
-		c.Mem.U8(obj+stringFlags)&(isWide|isMutable) == 0 {
-		return c.Mem.Ptr(obj + stringCharacters)
+	if own := c.ownCString(obj); own != 0 && encoding == utf8Encoding {
+		return own
 	}
 	raw, ok := encoding.encode(c.units(obj))
 	if !ok {

@@ -192,9 +192,11 @@ func tableMethods() []Method {
 			state.yield(c, i, c.Ptr(3), c.mutationCounter(c.self()))
 			return count
 		}),
-		Void("-dealloc", "", func(c Call) {
-			c.table(c.self()).empty()
-			c.dispose()
-		}),
+		Void("-dealloc", "", deallocTable),
 	}
+}
+
+func deallocTable(c Call) {
+	c.table(c.self()).empty()
+	c.dispose()
 }

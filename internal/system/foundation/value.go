@@ -18,7 +18,7 @@ const (
 
 func (l *Library) valueClasses() []builtin.Class {
 	return []builtin.Class{
-		adopting(l.class("NSValue", "NSObject", &l.cls.value, 0, valueMethods), copying, secureCoding),
+		adopting(l.class("NSValue", "NSObject", &l.cls.value, 0, valueMethods, geometryMethods), copying, secureCoding),
 		l.class("NSConcreteValue", "NSValue", &l.cls.concreteValue, valueSize, concreteValueMethods),
 		adopting(l.class("NSNull", "NSObject", &l.cls.null, 0, nullMethods, immortalMethods), copying, secureCoding),
 	}
@@ -86,8 +86,14 @@ func concreteValueMethods() []Method {
 		Def("-objCType", "r*", func(c Call) ID { return c.Mem.Ptr(c.Mem.Ptr(c.self()+valueType) + dataBytes) }),
 		Void("-getValue:", "^v", func(c Call) { c.write(c.Ptr(2), c.BytesOf(c.Mem.Ptr(c.self()+valueData))) }),
 		Def("-description", "@", func(c Call) ID {
-			if c.typeOfValue(c.self()) == spanType {
+			types := c.typeOfValue(c.self())
+			if types == spanType {
 				return c.String("NSRange: " + c.valueWords().String())
+			}
+			for _, shape := range shapes() {
+				if types == shape.types {
+					return c.String("NS" + shape.name + ": " + describeShape(c.bytesOfValue(c.self())))
+				}
 			}
 			return c.Send(c.Mem.Ptr(c.self()+valueData), "description")
 		}),
@@ -112,7 +118,7 @@ func (c Call) bytesOfValue(value ID) []byte {
 
 // valueWords are the receiver's first two.
 func (c Call) valueWords() span {
-	raw := append(c.bytesOfValue(c.self()), make([]byte, 16)...)
+	raw := fit(c.bytesOfValue(c.self()), 16)
 	return span{binary.LittleEndian.Uint64(raw), binary.LittleEndian.Uint64(raw[8:])}
 }
 

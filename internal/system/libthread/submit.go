@@ -43,7 +43,11 @@ func (l *Library) parkMain(t *cpu.Thread) error {
 	} else {
 		t.Mem.SetPtr(t.StackPointer(), end)
 	}
-	return l.ServeMainQueue(t, forever())
+	for {
+		if err := l.ServeMainQueue(t, forever()); err != nil {
+			return err
+		}
+	}
 }
 
 // newItem makes asynchronous work from a queue at argument i and the call after

@@ -87,13 +87,19 @@ func (l *Library) work(t *cpu.Thread) error {
 	}
 }
 
-// ServeMainQueue runs the main queue's work on t, the main thread, until the
-// deadline, as a run loop does. The zero deadline is never. The mutex must not be held.
+// ServeMainQueue is one turn of a run loop on t, the main thread: it waits for the
+// main queue's work until the deadline, which is never if zero, and runs it. It may
+// return early. The mutex must not be held.
 func (l *Library) ServeMainQueue(t *cpu.Thread, deadline time.Time) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.releaseIf(func(work *heldWork) bool { return work.isAheadOn(l.main) })
-	return l.serveMainQueue(t, deadline, func() bool { return false })
+	mayWait := l.forMain == nil
+	return l.serveMainQueue(t, deadline, func() bool {
+		isDone := !mayWait
+		mayWait = false
+		return isDone
+	})
 }
 
 // serveMainQueue also returns when the queue is empty and isDone.

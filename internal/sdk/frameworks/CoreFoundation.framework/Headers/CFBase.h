@@ -57,3 +57,4 @@ CF_EXPORT Boolean CFEqual(CFTypeRef a, CFTypeRef b);
 CF_EXPORT CFHashCode CFHash(CFTypeRef object);
 CF_EXPORT CFStringRef CFCopyDescription(CFTypeRef object);
 CF_EXPORT void CFShow(CFTypeRef object);
+CF_EXPORT Boolean CFBooleanGetValue(CFBooleanRef boolean);

@@ -20,4 +20,7 @@
 #include <unistd.h>
 #include <Block.h>
 #include <dispatch/dispatch.h>
-#include <CoreFoundation/CFBase.h>
+#include <CoreFoundation/CFArray.h>
+#include <CoreFoundation/CFDictionary.h>
+#include <CoreFoundation/CFRunLoop.h>
+#include <CoreFoundation/CFString.h>

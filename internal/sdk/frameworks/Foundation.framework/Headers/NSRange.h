@@ -3,7 +3,7 @@
 
 #include <Foundation/NSObjCRuntime.h>
 
-typedef struct _NSRange {
+typedef struct __attribute__((objc_boxable)) _NSRange {
   NSUInteger location, length;
 } NSRange, *NSRangePointer;
 
