@@ -27,6 +27,3 @@ archives:
 
 checksum:
   name_template: checksums.txt
-
-changelog:
-  use: github-native

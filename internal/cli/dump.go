@@ -54,7 +54,7 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing matches.`,
 			case len(dumped.Images) == 0 && len(patterns) > 0:
 				return fmt.Errorf("nothing matches %s; a pattern is a whole name, with * for any text", strings.Join(patterns, ", "))
 			case asJSON:
-				return render.JSON(cmd.OutOrStdout(), dumped)
+				return render.DumpJSON(cmd.OutOrStdout(), dumped)
 			case dir == "":
 				return premain.WriteHeader(cmd.OutOrStdout(), dumped)
 			}

@@ -17,14 +17,19 @@ import (
 // JSON writes a report, or any other document, indented and with a final newline.
 func JSON[Document any](w io.Writer, document Document) error {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(document); err != nil {
+	if err := newEncoder(&text, "").Encode(document); err != nil {
 		return err
 	}
 	_, err := w.Write(escapeInvisible(text.Bytes()))
 	return err
+}
+
+// newEncoder begins each line but the first with a margin.
+func newEncoder(w io.Writer, margin string) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(margin, "  ")
+	return encoder
 }
 
 // escapeInvisible escapes the control and formatting characters that JSON allows
