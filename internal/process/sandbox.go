@@ -36,6 +36,7 @@ func (p *Process) newSandbox() *sandbox.Sandbox {
 	box := sandbox.New(sandbox.Config{
 		Machine: p.Machine, Events: &p.Events, Loader: p.Loader, System: p.System, Objects: p.objects,
 		Foundation: p.foundation, RunHeld: p.threads.RunHeld,
+		Display: func(path string) string { return p.Plan.Store.Display(path) },
 	})
 	standIn := standin.New(standin.Config{
 		Objects: p.objects, Foundation: p.foundation, System: p.System, Events: &p.Events.System,

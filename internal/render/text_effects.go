@@ -12,7 +12,7 @@ import (
 const (
 	shownDoers   = 12
 	shownEffects = 3
-	shownLater   = 8
+	shownLater   = 5
 )
 
 // later lists the queued work and the calls.
@@ -28,14 +28,19 @@ func (p *page) later(l *report.Launch) {
 	}
 	p.heading("After launch", phrases(when(calls < len(l.Later), count(len(l.Later)-calls, "piece")+" of queued work"), some(calls, "call")))
 	var rows [][]span
-	limit, left := p.shown(len(l.Later), shownLater), 0
+	limit, left, image := p.shown(len(l.Later), shownLater), 0, ""
 	for n, i := range l.Later {
 		if n >= limit && i.Kind != event.Call && i.Outcome != event.Crashed {
 			left++
 			continue
 		}
-		i.Name += when(i.QueuedBy != "", ", queued by "+i.QueuedBy) + when(i.Awaited, " and awaited")
-		rows = append(rows, initializerRow(n+1, i.Image, i))
+		row := initializerRow(n+1, when(i.Image != image, i.Image), i)
+		if queued := when(i.QueuedBy != "", "queued by "+i.QueuedBy+when(i.Awaited, ", which waits for it")); queued != "" {
+			const outcome = 4
+			row = append(row, faint.of(""))[:outcome+1]
+			row[outcome] = row[outcome].ink.of(phrases(row[outcome].text, queued))
+		}
+		rows, image = append(rows, row), i.Image
 	}
 	if left > 0 {
 		rows = append(rows, []span{{}, {}, faint.of("… and " + number(left) + " more")})

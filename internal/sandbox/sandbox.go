@@ -44,6 +44,8 @@ type Config struct {
 	System     *system.System
 	Objects    *object.Manager
 	Foundation *foundation.Library
+	// Display shortens a path as reports do.
+	Display func(path string) string
 	// RunHeld runs at most limit pieces of queued work.
 	RunHeld func(t *cpu.Thread, limit int) error
 }

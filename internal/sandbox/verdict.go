@@ -26,7 +26,7 @@ func (s *Sandbox) observeDoubts() {
 	})
 	system.Request.Observe(func(e event.Request) {
 		if e.MadeUp && s.Doubt() == "" {
-			s.doubt(e.Function + "(" + e.Argument + ")")
+			s.doubt(strings.TrimSuffix(e.Function+"("+s.Display(e.Argument)+")", "()"))
 		}
 	})
 	s.Events.Runtime.ClassNotFound.Observe(func(name string) { s.doubt("the lookup of class " + name) })
@@ -78,7 +78,7 @@ func (s *Sandbox) judge(r *run, err error, end *event.InitializerEnded) {
 	cause, isCrash := s.describe(r, err)
 	end.Outcome, end.Cause = event.Stopped, cause
 	if isCrash {
-		if excuse := s.excuse(r, cause); excuse != "" {
+		if excuse := s.excuse(r, cause, end.Backtrace); excuse != "" {
 			end.Cause += ", but " + excuse
 		} else {
 			end.Outcome = event.Crashed
@@ -142,9 +142,12 @@ func is[E error](err error) bool {
 }
 
 // excuse is why a device might not have the crash, or "".
-func (s *Sandbox) excuse(r *run, cause string) string {
+func (s *Sandbox) excuse(r *run, cause string, backtrace []mem.Addr) string {
 	if r.doubt != "" {
 		return "only after " + r.doubt + ", whose result was made up"
+	}
+	if len(backtrace) > 0 && s.mayBeSwift(backtrace[0]) {
+		return "it may be Swift code, which ran without the Swift runtime"
 	}
 	if selector := unrecognizedIn(cause); selector != "" {
 		image := s.Loader.ImageAt(r.Image)
@@ -158,6 +161,12 @@ func (s *Sandbox) excuse(r *run, cause string) string {
 		}
 	}
 	return s.inheritedDoubt(r, unrecognizedIn(cause))
+}
+
+func (s *Sandbox) mayBeSwift(pc mem.Addr) bool {
+	symbol := s.Loader.Symbolize(pc)
+	isUnnamed := symbol.Name == "" && symbol.Image != nil
+	return strings.HasPrefix(symbol.Name, "$s") || isUnnamed && symbol.Image.Section("__TEXT", "__swift5_typeref").Size() > 0
 }
 
 // unrecognizedIn is the selector in the message of an unrecognized one, or "".

@@ -8,6 +8,8 @@ package standin
 import (
 	"strings"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/macho"
@@ -15,6 +17,7 @@ import (
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system"
+	"github.com/premain-go/premain/internal/system/builtin"
 	"github.com/premain-go/premain/internal/system/foundation"
 	"github.com/premain-go/premain/internal/system/index"
 )
@@ -41,12 +44,16 @@ type StandIn struct {
 	// own is what the user's images implement.
 	own ownMethods
 	// shared has the objects that class methods such as +sharedSession return.
-	shared map[string]object.ID
+	shared    map[string]object.ID
+	demangled map[string]string
 }
 
 // New makes the stand-ins. It leaves guest memory alone.
 func New(config Config) *StandIn {
-	return &StandIn{Config: config, mem: config.Objects.Mem, names: index.For(macho.IOS), shared: map[string]object.ID{}}
+	return &StandIn{
+		Config: config, mem: config.Objects.Mem, names: index.For(macho.IOS),
+		shared: map[string]object.ID{}, demangled: map[string]string{},
+	}
 }
 
 // CallFunction is what an absent C function does.
@@ -54,7 +61,7 @@ func (s *StandIn) CallFunction(t *cpu.Thread, name string) error {
 	if known := s.swiftFunction(name); known != nil {
 		return known(t)
 	}
-	s.Events.Assumed.Emit(name)
+	s.Events.Assumed.Emit(s.readable(name))
 	if isCxxConstructor(name) {
 		return t.Return(t.Arg(0))
 	}
@@ -62,7 +69,24 @@ func (s *StandIn) CallFunction(t *cpu.Thread, name string) error {
 		return err
 	}
 	known, _ := s.names.Symbol("_" + name)
-	return s.returnMadeUp(t, known.Value)
+	if known.Value.Kind != index.Object || !strings.Contains(name, "Create") {
+		return s.returnMadeUp(t, known.Value)
+	}
+	// Callers seldom expect these to fail, and CFRelease does not take NULL.
+	known.Value.Nullable = false
+	made, err := s.madeUp(t, known.Value)
+	if made == 0 && err == nil {
+		made, err = s.instanceOf(t, layout.Class(s.System.Placeholder(builtin.Foundation, "_OBJC_CLASS_$___NSCFType")))
+	}
+	return returnObject(t, made, err)
+}
+
+func (s *StandIn) readable(symbol string) string {
+	const maxLengthBits = 10
+	if s.demangled[symbol] == "" {
+		s.demangled[symbol] = demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.MaxLength(maxLengthBits))
+	}
+	return s.demangled[symbol]
 }
 
 // isCxxConstructor is true of destructors too. On arm64 both return this.

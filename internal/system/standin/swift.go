@@ -40,7 +40,7 @@ func (s *StandIn) swiftFunction(name string) cpu.Func {
 		return func(t *cpu.Thread) error { return initSwiftObject(t, t.Alloc(max(t.Arg(1), 16))) }
 	case "swift_initStackObject", "swift_initStaticObject":
 		return func(t *cpu.Thread) error { return initSwiftObject(t, t.Ptr(1)) }
-	case "$ss26_stdlib_isOSVersionAtLeastyBi1_Bw_BwBwtF":
+	case "$ss26_stdlib_isOSVersionAtLeastyBi1_Bw_BwBwtF", "$ss042_stdlib_isOSVersionAtLeastOrVariantVersiondE0yBi1_Bw_BwBwBwBwBwtF":
 		return func(t *cpu.Thread) error { return t.Jump(s.System.Symbol("__isOSVersionAtLeast")) }
 	}
 	return nil

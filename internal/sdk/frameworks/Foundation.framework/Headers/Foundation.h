@@ -4,6 +4,7 @@
 #include <CoreFoundation/CoreFoundation.h>
 #include <Foundation/NSArray.h>
 #include <Foundation/NSAutoreleasePool.h>
+#include <Foundation/NSBundle.h>
 #include <Foundation/NSCharacterSet.h>
 #include <Foundation/NSData.h>
 #include <Foundation/NSDate.h>
@@ -19,10 +20,13 @@
 #include <Foundation/NSLock.h>
 #include <Foundation/NSMapTable.h>
 #include <Foundation/NSMethodSignature.h>
+#include <Foundation/NSNotification.h>
 #include <Foundation/NSNull.h>
 #include <Foundation/NSObjCRuntime.h>
 #include <Foundation/NSObject.h>
+#include <Foundation/NSPathUtilities.h>
 #include <Foundation/NSPointerFunctions.h>
+#include <Foundation/NSProcessInfo.h>
 #include <Foundation/NSProxy.h>
 #include <Foundation/NSRange.h>
 #include <Foundation/NSRunLoop.h>
@@ -30,4 +34,5 @@
 #include <Foundation/NSString.h>
 #include <Foundation/NSThread.h>
 #include <Foundation/NSTimer.h>
+#include <Foundation/NSUserDefaults.h>
 #include <Foundation/NSValue.h>
