@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,11 +54,26 @@ func (f *htmlFlag) launch(cmd *cobra.Command, paths []string, input *inputFlags,
 // check guards against "--html App Kit", where the page's name was left out and the
 // first PATH would be overwritten.
 func (f *htmlFlag) check() error {
-	if f.file == "" {
+	if f.file == "" || strings.HasPrefix(f.file, "-") {
 		return errors.New("--html needs the name of a file")
 	}
-	if info, err := os.Stat(f.file); err == nil && info.Size() > 0 && !strings.HasPrefix(strings.ToLower(filepath.Ext(f.file)), ".htm") {
-		return fmt.Errorf("--html %s: it exists and is not an .html file; name the page, as in --html report.html", f.file)
+	if info, err := os.Stat(f.file); err == nil && info.Size() > 0 && !isPage(f.file) {
+		return fmt.Errorf("--html %s: it exists and is not an HTML file; name the page, as in --html report.html", f.file)
 	}
 	return nil
+}
+
+// isPage goes by a file's name, or else by how it begins.
+func isPage(name string) bool {
+	if strings.HasPrefix(strings.ToLower(filepath.Ext(name)), ".htm") {
+		return true
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const doctype = "<!doctype html>"
+	start, _ := io.ReadAll(io.LimitReader(file, int64(len(doctype))))
+	return strings.EqualFold(string(start), doctype)
 }

@@ -85,7 +85,11 @@ func testKeyboard(t *testing.T, b browser) {
 	tab.press(kb.Enter)
 	tab.search("cart")
 	tab.shows("#class-detail", "@interface Cart", "stays lazy")
-	tab.press("zz")
+	tab.press(kb.Tab, kb.ArrowDown)
+	tab.shows("#class-detail", "No class matches")
+	tab.press(kb.ArrowDown)
+	tab.shows("#class-detail", "@interface Cart")
+	tab.search("zz")
 	tab.shows("#class-detail", "No class matches")
 	// A system class is listed for its categories.
 	tab.press(kb.Enter)

@@ -56,9 +56,13 @@ class ClassBrowser {
 
   filter() {
     const [query, state] = [this.search.value.trim().toLowerCase(), this.state.value];
-    const matches = this.catalog.classes.filter((cls) => cls.key.includes(query) && (state === "All" || (state === "Realized") === !!cls.realized));
-    this.shown = [...matches.filter((cls) => cls.key.startsWith(query)), ...matches.filter((cls) => !cls.key.startsWith(query))];
-    const defined = sum(matches, (cls) => +!!cls.index), extended = matches.length - defined;
+    const [exact, leading, inner] = [[], [], []];
+    for (const cls of this.catalog.classes) {
+      const at = state === "All" || (state === "Realized") === !!cls.realized ? cls.key.indexOf(query) : -1;
+      if (at >= 0) (at > 0 ? inner : cls.key === query ? exact : leading).push(cls);
+    }
+    this.shown = exact.concat(leading, inner);
+    const defined = sum(this.shown, (cls) => +!!cls.index), extended = this.shown.length - defined;
     this.status.textContent = phrases(count(defined, "class", "classes"), extended && `and ${number(extended)} extended by categories`);
     this.rows.style.height = `${this.shown.length * ROW_HEIGHT}px`;
     this.viewport.scrollTop = 0;

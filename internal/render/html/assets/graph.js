@@ -5,7 +5,7 @@
 // A graph with many nodes has small ones, without captions.
 const ROOMY = { height: 44, gapX: 64, gapY: 12, letters: 14, captions: true };
 const DENSE = { height: 22, gapX: 36, gapY: 6, letters: 6 };
-const MAX_ROOMY_NODES = 20, MAX_LETTERS = 30, LETTER_WIDTH = 7.6;
+const MAX_ROOMY_NODES = 20, MAX_LETTERS = 30, LETTER_WIDTH = 7.8;
 
 function graphSection(launch) {
   // Frameworks come first, since they are what people recognize.

@@ -17,7 +17,7 @@ function overview(launch, platform) {
       launch.osVersion && `launched on ${launch.osVersion}`, launch.hosted && "linked into an empty app")),
     launch.notes.map((note) => html("p.soft", {}, `Note: ${note}`)),
     html("div.tiles", {},
-      tile("findings", count(alike, worst), phrases(...lesser.map(([severity, n]) => count(n, severity))) || (worst === "error" ? "to fix first" : "no errors"), alike ? worst : "good"),
+      tile("findings", count(alike, worst), phrases(...lesser.map(([severity, n]) => count(n, severity))) || (alike && worst !== "error" ? "no errors" : "in what was checked"), alike ? worst : "good"),
       tile("images", count(totals.images, "image"), count(totals.dirtyPages, "dirty page")),
       tile("initializers", count(launch.initializers.length, "initializer"), launch.executed ? count(totals.instructions, "instruction") : "not run"),
       launch.executed && tile("swizzles", `${number(launch.hooks.length)} swizzled`, swizzlers ? `by ${count(swizzlers, "image")}` : "no method changed"),
