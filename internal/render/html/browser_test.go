@@ -32,7 +32,7 @@ func startBrowser(t *testing.T) browser {
 	// chromedp turns Chromium's sandbox off for root alone, who cannot start it otherwise.
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true), chromedp.Flag("disable-lcd-text", true),
 	)...)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewContext(ctx)

@@ -146,6 +146,9 @@ func testLaunches(t *testing.T, b browser) {
 	tab.shows("#findings", "missing-library")
 	tab.expect(`document.querySelector('#graph .error[aria-label^="Gone"]')`)
 	tab.shows("#class-detail", "@interface Sheet")
+	tab.click(".others button")
+	tab.shows(".others .error", "1 error")
+	tab.shows("#class-detail", "@interface Basket")
 }
 
 func testNamesStayText(t *testing.T, b browser) {
@@ -220,7 +223,9 @@ var screenshot = flag.String("screenshot", "", "write a picture of the demo's pa
 func takeScreenshot(t *testing.T, b browser) {
 	tab := b.open(t, demoPage(t))
 	tab.prefer("light")
-	tab.do(chromedp.EmulateViewport(1100, 1400))
+	height, err := chromedp.Run(tab.ctx, chromedp.Evaluate[int64](`Math.round(document.getElementById("swizzles").getBoundingClientRect().bottom)`))
+	must(t, err)
+	tab.do(chromedp.EmulateViewport(1120, height+24))
 	picture, err := chromedp.Run(tab.ctx, chromedp.CaptureScreenshot())
 	must(t, err)
 	must(t, os.WriteFile(*screenshot, picture, 0o666))
