@@ -36,7 +36,7 @@ type Entry struct {
 
 func entryFor(launch string, f report.Finding) Entry {
 	return Entry{
-		Rule: f.Rule, Severity: f.Severity, Launch: launch, Winner: f.Winner,
+		Rule: f.Rule, Severity: f.Severity, Launch: launch, Winner: report.Stable(f.Winner),
 		Images: report.StableSet(f.Images), Subjects: report.StableSet(f.Subjects),
 	}
 }

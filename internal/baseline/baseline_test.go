@@ -41,6 +41,7 @@ func TestWhatIsNew(t *testing.T) {
 		"another offset":       {finding(rule, warning, "A", "A+0x3f00"), finding(rule, warning, "A", "A+0x41a4"), false},
 		"another LTO suffix":   {finding(rule, warning, "A", "init.llvm.123"), finding(rule, warning, "A", "init.llvm.9876"), false},
 		"another build folder": {finding(rule, warning, "A", "/Users/a/K.framework/K"), finding(rule, warning, "A", "/ci/7/K.framework/K"), false},
+		"another accent form":  {finding(rule, warning, "De\u0301mo", "x"), finding(rule, warning, "Démo", "x"), false},
 		"another library":      {finding(rule, warning, "A", "/a/libK.dylib"), finding(rule, warning, "A", "/a/libL.dylib"), true},
 		"a further subject":    {finding(rule, warning, "A", "x"), finding(rule, warning, "A", "x y"), true},
 		"a further image":      {finding(rule, warning, "A", "x"), finding(rule, warning, "A B", "x"), true},
@@ -99,7 +100,7 @@ func TestUpdateProperties(t *testing.T) {
 		var findings []report.Finding
 		for range random.IntN(6) {
 			severity := []report.Severity{report.Note, report.Warning, report.Error}[random.IntN(3)]
-			findings = append(findings, finding(check.IDs()[random.IntN(2)], severity, words("A B C"), words("w x y é A+0x10")))
+			findings = append(findings, finding(check.IDs()[random.IntN(2)], severity, words("A B C"), words("w x \xff\xfe é A+0x10")))
 		}
 		r := reportOf(findings...)
 		updated := b.Updated(r)

@@ -75,8 +75,8 @@ func (c *comparison) realizedIn(l *report.Launch) []report.Realized {
 
 func (c *comparison) realized() []Change {
 	classes := newPairing(c.realizedIn(c.old), c.realizedIn(c.new))
-	classes.by(func(r report.Realized, s side) string { return r.Class + "\x00" + c.home(r.Image, s) })
-	classes.by(func(r report.Realized, _ side) string { return r.Class })
+	classes.by(func(r report.Realized, s side) string { return report.Stable(r.Class) + "\x00" + c.home(r.Image, s) })
+	classes.by(func(r report.Realized, _ side) string { return report.Stable(r.Class) })
 	changes := classes.changes(describeClass)
 	for was, is := range classes.pairs() {
 		changes = append(changes, changed(describeClass(is), c.imageAspect(was.Image, is.Image))...)
@@ -99,7 +99,7 @@ func (c *comparison) swizzles() []Change {
 		return nil
 	}
 	all := newPairing(c.old.Swizzles, c.new.Swizzles)
-	method := func(z report.Swizzle, _ side) string { return z.Method }
+	method := func(z report.Swizzle, _ side) string { return report.Stable(z.Method) }
 	all.byIf(method, func(was, is report.Swizzle) bool { return was.By == is.By && c.sameHome(was.Image, is.Image) })
 	// The same hook, whose installer was renamed, stripped or moved.
 	all.byIf(method, func(was, is report.Swizzle) bool { return c.sameHome(was.Image, is.Image) })

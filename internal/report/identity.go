@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Roles tells the launches apart in a way that survives a rebuild, a move and a new
@@ -25,6 +28,7 @@ func (r *Report) Roles() []string {
 		if len(outermost) > 1 {
 			roles[i] = path.Join(path.Base(outer), roles[i])
 		}
+		roles[i] = portable(roles[i])
 	}
 	return roles
 }
@@ -35,6 +39,7 @@ func (l *Launch) isInside(root string) bool { return strings.HasPrefix(l.Root, r
 // offset of a stripped function, the suffix that link-time optimization gives to a
 // local symbol, and the build machine's folders in an install name.
 func Stable(name string) string {
+	name = portable(name)
 	if i := strings.LastIndex(name, "+0x"); i > 0 && strings.Trim(name[i+3:], "0123456789abcdef") == "" {
 		return name[:i] + "+" + Elided
 	}
@@ -49,6 +54,15 @@ func Stable(name string) string {
 		end = i
 	}
 	return Elided + name[strings.LastIndex(name[:end], "/"):]
+}
+
+// portable is a name as it comes back from JSON, which has no place for bytes that are not
+// UTF-8, and in one of the two ways in which file systems spell an accent.
+func portable(name string) string {
+	if !utf8.ValidString(name) {
+		name = string([]rune(name))
+	}
+	return norm.NFC.String(name)
 }
 
 // Elided stands for the part of a name that Stable leaves out.

@@ -66,11 +66,10 @@ func (l *Launch) AddOrigins(p *process.Process) {
 		if !slices.ContainsFunc(p.Loader.Images(), func(other *dyld.Image) bool { return other != image.Image && other.Name == image.Name }) {
 			l.addOriginsIn(image)
 		}
+		actors := l.actorsIn(image.Name)
 		for i := range l.Findings {
 			if f := &l.Findings[i]; slices.Contains(f.Images, image.Name) {
-				for _, subject := range f.Subjects {
-					f.addSources(image.Name, subject, append(image.originsOf(subject), l.actorsOn(image.Name, subject)...))
-				}
+				f.addSources(image, actors)
 			}
 		}
 	}
@@ -92,27 +91,33 @@ func (l *Launch) addOriginsIn(image described) {
 	}
 }
 
-// actorsOn gives the origins of an image's initializers that are a subject, or swizzled it.
-func (l *Launch) actorsOn(image, subject string) (origins []Origin) {
-	for _, list := range [][]Initializer{l.Initializers, l.Later} {
-		for i := range list {
-			if actor := &list[i]; actor.Image == image && (actor.Name == subject || slices.Contains(actor.Effects.Swizzled, subject)) {
-				origins = append(origins, actor.Origin)
+// actorsIn has the origins of an image's initializers, under their names and under the
+// methods that they swizzled.
+func (l *Launch) actorsIn(image string) map[string][]Origin {
+	actors := map[string][]Origin{}
+	for _, actor := range slices.Concat(l.Initializers, l.Later) {
+		if actor.Image == image {
+			for _, subject := range append([]string{actor.Name}, actor.Effects.Swizzled...) {
+				actors[subject] = append(actors[subject], actor.Origin)
 			}
 		}
 	}
-	return origins
+	return actors
 }
 
-func (f *Finding) addSources(image, subject string, origins []Origin) {
-	for _, origin := range origins {
-		i := slices.IndexFunc(f.Sources, func(s Source) bool { return s.Image == image && s.Origin == origin })
-		switch {
-		case origin == Origin{}:
-		case i < 0:
-			f.Sources = append(f.Sources, Source{strings.Clone(image), origin, []string{subject}})
-		case !slices.Contains(f.Sources[i].Subjects, subject):
-			f.Sources[i].Subjects = append(f.Sources[i].Subjects, subject)
+func (f *Finding) addSources(image described, actors map[string][]Origin) {
+	places := map[Origin]int{}
+	for _, subject := range f.Subjects {
+		for _, origin := range append(image.originsOf(subject), actors[subject]...) {
+			i, known := places[origin]
+			switch {
+			case origin == Origin{}:
+			case !known:
+				places[origin] = len(f.Sources)
+				f.Sources = append(f.Sources, Source{strings.Clone(image.Name), origin, []string{subject}})
+			case f.Sources[i].Subjects[len(f.Sources[i].Subjects)-1] != subject:
+				f.Sources[i].Subjects = append(f.Sources[i].Subjects, subject)
+			}
 		}
 	}
 }
