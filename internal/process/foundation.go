@@ -13,7 +13,7 @@ import (
 func (p *Process) newFoundation() *foundation.Library {
 	return foundation.New(foundation.Config{
 		Objects: p.objects, Throw: p.exceptions.Throw, ServeMainQueue: p.threads.ServeMainQueue,
-		Log: p.nsLog, Symbolize: p.callStack,
+		Events: &p.Events.System, Log: p.nsLog, Symbolize: p.callStack,
 	})
 }
 

@@ -90,14 +90,10 @@ func (l *Library) versionFuncs() []method {
 		}
 		return c.Retain(propertyList(c, info.Dictionary))
 	}
-	newString := func(c call) id { return c.Retain(c.String(c.CString(1))) }
 	return []method{
 		foundation.Def("CFDataCreateWithBytesNoCopy", "", func(c call) id { return c.Retain(c.Data(c.Mem.Bytes(c.Ptr(1), c.Arg(2)))) }),
 		foundation.Def("CFPropertyListCreateWithData", "", parse),
 		foundation.Def("CFPropertyListCreateFromXMLData", "", parse),
-		foundation.Def("CFStringCreateWithCString", "", newString),
-		foundation.Def("CFStringCreateWithCStringNoCopy", "", newString),
-		foundation.Def("CFDictionaryGetValue", "", func(c call) id { return c.Send(c.Ptr(0), "objectForKey:", c.Ptr(1)) }),
 		foundation.Def("CFStringGetTypeID", "", constant(stringType)),
 		foundation.Def("CFGetTypeID", "", func(c call) int {
 			if l.isKind(c, c.Ptr(0), "NSString") {
@@ -105,14 +101,6 @@ func (l *Library) versionFuncs() []method {
 			}
 			l.Events.Assumed.Emit("CFGetTypeID")
 			return 1
-		}),
-		foundation.Def("CFStringGetCString", "", func(c call) bool {
-			content := c.Text(c.Ptr(0))
-			if int64(len(content)) >= int64(c.Arg(2)) {
-				return false
-			}
-			c.Mem.SetCString(c.Ptr(1), content)
-			return true
 		}),
 	}
 }

@@ -20,6 +20,9 @@ func coreFuncs() []Method {
 	message := func(name, selector string) Method {
 		return checked(name, func(c Call, obj ID) ID { return c.Send(obj, selector, c.Ptr(1), c.Ptr(2)) })
 	}
+	fromCString := func(c Call) ID {
+		return c.Send(c.Send(c.cls.string, "alloc"), "initWithCString:encoding:", c.Ptr(1), c.encodingArg(2))
+	}
 	return []Method{
 		checked("CFRetain", Call.Retain),
 		checked("CFRelease", func(c Call, obj ID) ID { c.Release(obj); return 0 }),
@@ -36,9 +39,8 @@ func coreFuncs() []Method {
 		message("CFDictionaryGetCount", "count"),
 		message("CFDictionaryGetValue", "objectForKey:"),
 		message("CFBooleanGetValue", "boolValue"),
-		Def("CFStringCreateWithCString", "", func(c Call) ID {
-			return c.Send(c.Send(c.cls.string, "alloc"), "initWithCString:encoding:", c.Ptr(1), c.encodingArg(2))
-		}),
+		Def("CFStringCreateWithCString", "", fromCString),
+		Def("CFStringCreateWithCStringNoCopy", "", fromCString),
 		Def("CFStringCreateWithFormat", "", func(c Call) ID { return c.newString(unitsOf(c.format(2, c.Variadic(3)))) }),
 		Def("CFStringGetCString", "", func(c Call) ID {
 			return c.Send(c.Ptr(0), "getCString:maxLength:encoding:", c.Ptr(1), c.Ptr(2), c.encodingArg(3))

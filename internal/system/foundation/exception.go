@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/system/builtin"
 )
@@ -121,7 +122,11 @@ func reportUncaught(c Call) {
 
 func exceptionFuncs() []Method {
 	return []Method{
-		Void("NSSetUncaughtExceptionHandler", "", func(c Call) { c.uncaughtHandler.Store(c.Arg(0)) }),
+		Void("NSSetUncaughtExceptionHandler", "", func(c Call) {
+			if c.uncaughtHandler.Store(c.Arg(0)); c.Ptr(0) != 0 {
+				c.config.Events.Observing.Emit(event.Observer{Of: "uncaught exceptions", Function: c.Ptr(0)})
+			}
+		}),
 		Def("NSGetUncaughtExceptionHandler", "", func(c Call) uint64 { return c.uncaughtHandler.Load() }),
 	}
 }

@@ -47,7 +47,12 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 		// Names mean the same on every platform.
 		if public, ok := index.For(macho.IOS).Class(name); ok {
 			method.Known, ok = public.Lookup(selector, side == layout.ClassSide)
-			return method, possible || ok && !method.Known.Uncertain || ok && method.Known.Class.Name() != "NSObject"
+			if !ok {
+				return method, possible
+			}
+			owner := method.Known.Class.Name()
+			method.Name = fmt.Sprintf("%v[%s %s]", side, owner, selector)
+			return method, possible || !method.Known.Uncertain || owner != "NSObject"
 		}
 	}
 	return method, possible

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/premain-go/premain/internal/cpu"
+	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/objc/object"
@@ -25,6 +26,7 @@ import (
 // Config is what Foundation needs of the rest of the process.
 type Config struct {
 	Objects *object.Manager
+	Events  *event.System
 	// Throw is objc_exception_throw.
 	Throw func(t *cpu.Thread, exception ID) error
 	// Log takes the text of an NSLog.

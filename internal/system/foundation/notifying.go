@@ -44,9 +44,12 @@ func (c Call) interceptSetter(obj ID, key string) {
 		}
 		must(c.objects.SetClass(c.Thread, obj, cls))
 	}
-	if sel, v := c.setter(obj, key); sel != 0 && c.objects.OwnIMP(cls, sel) == 0 {
-		types := c.typesOf(must(c.objects.Method(c.Thread, cls, sel)))
-		c.addMethod(cls, sel, types, "_NSSet"+typeName(v.args[2].Type)+"ValueAndNotify", func(c Call) {
+	sel, v := c.setter(obj, key)
+	if sel == 0 {
+		return
+	}
+	if method := must(c.objects.Method(c.Thread, cls, sel)); method == must(c.objects.Method(c.Thread, cls.Superclass(c.Mem), sel)) {
+		c.addMethod(cls, sel, c.typesOf(method), "_NSSet"+typeName(v.args[2].Type)+"ValueAndNotify", func(c Call) {
 			args := c.receive(v)
 			c.changing(c.self(), key, func() { c.invoke(must(c.objects.Dispatch(c.Thread, c.self(), sel, c.baseClass())), v, args) })
 		})

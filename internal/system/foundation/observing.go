@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
@@ -28,6 +29,8 @@ const (
 	watchGeneration = 24
 	watchSize       = 32
 )
+
+const observeValue = "observeValueForKeyPath:ofObject:change:context:"
 
 // The NSKeyValueObservingOptions.
 const (
@@ -66,7 +69,7 @@ func observingMethods() []Method {
 		Void("-removeObserver:forKeyPath:context:", "@@^v", func(c Call) { c.removeObserver(true) }),
 		Void("-willChangeValueForKey:", "@", func(c Call) { c.eachObservance(c.willChange) }),
 		Void("-didChangeValueForKey:", "@", func(c Call) { c.eachObservance(c.didChange) }),
-		Void("-observeValueForKeyPath:ofObject:change:context:", "@@@^v", func(c Call) {
+		Void("-"+observeValue, "@@@^v", func(c Call) {
 			c.Raise(inconsistency, "%s: An -observeValueForKeyPath:ofObject:change:context: message was received but not handled.\n"+
 				"Key path: %s\nObserved object: %s\nChange: %s\nContext: %v",
 				c.Describe(c.self()), c.Describe(c.Ptr(2)), c.Describe(c.Ptr(3)), c.Describe(c.Ptr(4)), c.Ptr(5))
@@ -106,6 +109,9 @@ func (c Call) eachObservance(tell func(observance ID)) {
 func (c Call) addObserver() {
 	observance := c.autorelease(c.create(c.cls.observance, c.Ptr(2), c.self(), c.copyOf(c.Ptr(3)), c.Ptr(4), c.Ptr(5), c.newArrayOf(c.cls.arrayM, nil)))
 	c.watchPath(observance, c.self(), c.Text(c.Ptr(3)))
+	if topic := &c.config.Events.Observing; topic.Observed() && c.Ptr(2) != 0 {
+		topic.Emit(event.Observer{Of: "key path " + c.Text(c.Ptr(3)), Method: c.messageName(c.Ptr(2), c.objects.Sel(observeValue))})
+	}
 	if c.Arg(4)&wantsInitial != 0 {
 		c.notify(observance, c.observedValue(observance, wantsNew))
 	}
@@ -201,7 +207,7 @@ func (c Call) notify(observance ID, values ...ID) {
 			change = append(change, Entry{c.String([...]string{"new", "old", "notificationIsPrior"}[i]), value})
 		}
 	}
-	c.Send(at(observanceObserver), "observeValueForKeyPath:ofObject:change:context:",
+	c.Send(at(observanceObserver), observeValue,
 		at(observancePath), at(observanceRoot), c.Dictionary(change...), at(observanceContext))
 }
 

@@ -73,7 +73,7 @@ func runLoopFuncs() []Method {
 		Def("CFRunLoopRun", "", func(c Call) int { return c.runLoop(distantFuture, false) }),
 		Def("CFRunLoopRunInMode", "", func(c Call) int { return c.runLoop(c.now()+c.Double(0), c.Bool(1)) }),
 		Void("CFRunLoopStop", "", func(c Call) {
-			c.Mem.Atomic64(c.Ptr(0)+loopStopped).Store(1)
+			c.Mem.Atomic64(c.Ptr(0) + loopStopped).Store(1)
 			c.wake(c.Ptr(0))
 		}),
 	}

@@ -121,7 +121,7 @@ func threadMethods() []Method {
 		Void("-main", "", func(c Call) { c.Send(c.Mem.Ptr(c.self()+threadWork), "invoke") }),
 		Def("-isExecuting", "B", inState(executing)),
 		Def("-isFinished", "B", inState(finished)),
-		Void("-cancel", "", func(c Call) { c.Mem.Atomic64(c.self()+threadCancelled).Store(1) }),
+		Void("-cancel", "", func(c Call) { c.Mem.Atomic64(c.self() + threadCancelled).Store(1) }),
 		Def("-isCancelled", "B", func(c Call) bool { return c.Mem.Atomic64(c.self()+threadCancelled).Load() != 0 }),
 		Def("-name", "@", func(c Call) ID {
 			if name := c.Mem.Ptr(c.self() + threadName); name != 0 {
@@ -184,7 +184,7 @@ func endThread(c Call) {
 	if thread := *c.threads.current.Of(c.Thread); thread != 0 {
 		c.inPool(func() {
 			c.store(thread+threadWork, 0)
-			c.Mem.Atomic64(thread+threadState).Store(finished)
+			c.Mem.Atomic64(thread + threadState).Store(finished)
 			c.Release(thread)
 		})
 	}
