@@ -106,6 +106,7 @@ func (ms members) methods(list layout.MethodList, extended mem.Addr, entry Entry
 // address, which means nothing to a reader; their code is still as it was written.
 func (r *reader) inSourceOrder(list layout.MethodList, yield func(layout.Method) bool) {
 	m := r.mem
+	r.text.charge(list.Len(m))
 	order := slices.AppendSeq(r.members.order[:0], list.All(m))
 	if list.IsSorted(m) {
 		// Of two with one name, the first wins, and must stay the first.

@@ -151,8 +151,6 @@ type External struct {
 	// Library is the install name of the library that has it, if that is known.
 	Library string `json:"library,omitempty"`
 	System  bool   `json:"system,omitempty"`
-	// Builtin says that premain implements the class, and its SDK declares it.
-	Builtin bool `json:"builtin,omitempty"`
 }
 
 // Part is the images of one launch.

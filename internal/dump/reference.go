@@ -69,7 +69,7 @@ func (r *reader) external(cls layout.Class) External {
 	if r.process.System.IsPlaceholder(cls) {
 		class.Library, class.System = r.process.System.PlaceholderLibrary(cls)
 	} else if image := r.process.Loader.ImageAt(cls.Addr()); image != nil {
-		class.Library, class.System, class.Builtin = image.InstallName, image.System, image.IsBuiltin()
+		class.Library, class.System = image.InstallName, image.System
 	}
 	class.Library = r.text.keep(class.Library)
 	return class

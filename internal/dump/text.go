@@ -30,15 +30,15 @@ type textStore struct {
 // allow makes room for the dump of a file.
 func (s *textStore) allow(fileSize int) { s.budget += maxGrowth * fileSize }
 
-func (s *textStore) charge(text string) {
-	if s.budget -= entryCost + len(text); s.budget < 0 {
+func (s *textStore) charge(size int) {
+	if s.budget -= entryCost + size; s.budget < 0 {
 		panic(&mem.Fault{Cause: errTooMuch})
 	}
 }
 
 // keep copies a view. It faults when the budget is spent.
 func (s *textStore) keep(view string) string {
-	s.charge(view)
+	s.charge(len(view))
 	return s.copy(view)
 }
 
@@ -62,6 +62,6 @@ func (s *textStore) share(m *mem.Space, at mem.Addr) string {
 		text = s.keep(m.CStringView(at))
 		s.shared[at] = text
 	}
-	s.charge(text)
+	s.charge(len(text))
 	return text
 }

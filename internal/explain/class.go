@@ -7,6 +7,7 @@ import (
 
 	"github.com/premain-go/premain/internal/dump"
 	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/report"
@@ -24,10 +25,14 @@ func (e *Explainer) class(cls layout.Class) *Class {
 	try(&c.Unreadable, "the class", func() { e.identity(c, cls) })
 	try(&c.Unreadable, "its state", func() { e.history(c, cls) })
 	try(&c.Unreadable, "the hierarchy", func() { e.hierarchy(c, cls) })
-	try(&c.Unreadable, "the ivars", func() { e.layOut(c, cls) })
+	if !c.IsOpaque() {
+		try(&c.Unreadable, "the ivars", func() { e.layOut(c, cls) })
+	}
 	try(&c.Unreadable, "the protocols", func() { e.protocols(c, cls) })
 	for side, s := range [...]*Side{layout.InstanceSide: &c.Instance, layout.ClassSide: &c.Class} {
-		try(&c.Unreadable, "the structures", func() { e.structures(s, c.Kind, cls, layout.Side(side)) })
+		if !c.IsOpaque() {
+			try(&c.Unreadable, "the structures", func() { e.structures(s, cls, layout.Side(side)) })
+		}
 		s.Lists = e.comparedLists(cls, layout.Side(side), &c.Unreadable)
 		for _, list := range s.Lists {
 			for i := range list.Methods {
@@ -146,7 +151,7 @@ func (e *Explainer) layOut(c *Class, cls layout.Class) {
 			pending = objc.SlideDistance(m, ro, ro.InstanceStart(m), l.SuperclassSize)
 		}
 		l.Size = ro.InstanceSize(m) + pending
-		if ref := e.ref(at); ref.IsOpaque() && at != cls || ref.Swift {
+		if ref := e.ref(at); ref.IsOpaque() || ref.Swift {
 			l.AssumedBecause = ref.Name
 		}
 	}
@@ -155,7 +160,7 @@ func (e *Explainer) layOut(c *Class, cls layout.Class) {
 		made = c.Realization.Slide.Distance
 	}
 	ro := cls.RO(m)
-	l.Start, l.Slide = ro.InstanceStart(m)-made, made+pending
+	l.Start, l.Slide, l.Size = ro.InstanceStart(m)-made, made+pending, mem.RoundUp(l.Size, 8)
 	for ivar := range ro.Ivars(m).All(m) {
 		if ivar.OffsetVariable(m) != 0 {
 			l.Ivars = append(l.Ivars, Ivar{
@@ -166,11 +171,8 @@ func (e *Explainer) layOut(c *Class, cls layout.Class) {
 	}
 }
 
-func (e *Explainer) structures(s *Side, kind Kind, cls layout.Class, side layout.Side) {
+func (e *Explainer) structures(s *Side, cls layout.Class, side layout.Side) {
 	m := e.mem
-	if kind == System || kind == Missing {
-		return
-	}
 	if side == layout.ClassSide {
 		cls = cls.Isa(m)
 	}

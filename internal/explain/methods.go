@@ -77,7 +77,7 @@ func (e *Explainer) list(class Ref, h holder, source objc.MethodSource) List {
 		selector := strings.Clone(entry.Name(m))
 		method := Method{Name: methodName(h.side, owner, selector), Selector: selector, Source: list.Source, Image: list.Image}
 		changed := cmp.Or(e.changes[entry], &change{compiled: entry.StoredIMP(m)})
-		method.Now = changed.now
+		method.Now, method.isBuiltin = changed.now, !changed.added && e.process.Machine.TrapAt(changed.compiled) != nil
 		if list.Source != Assumed {
 			method.Types = strings.Clone(entry.Types(m))
 		}
@@ -143,7 +143,7 @@ func bySelector(lists []List) map[string][]*Method {
 // of are the methods of a selector, with Apple's own last, and the first marked as hiding the rest.
 func (e *Explainer) of(d definitions, selector string) []*Method {
 	methods := d.bySelector[selector]
-	if !slices.ContainsFunc(methods, func(m *Method) bool { return m.Source == Assumed || m.Source == Own }) {
+	if !slices.ContainsFunc(methods, func(m *Method) bool { return m.Source == Assumed || m.isBuiltin }) {
 		if system, ok := e.declared(d.holder, selector); ok {
 			methods = append(slices.Clip(methods), &system)
 		}

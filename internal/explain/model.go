@@ -118,7 +118,7 @@ type Layout struct {
 	SuperclassSize uint32 `json:"superclassSize"`
 	// Slide is how far the ivars move because of that.
 	Slide uint32 `json:"slide"`
-	// Size is an instance's, after the slide.
+	// Size is an instance's, after the slide and rounded up to a word.
 	Size uint32 `json:"size"`
 	// AssumedBecause is a class in the chain whose size on a device is not known.
 	AssumedBecause string `json:"assumedBecause,omitempty"`
@@ -208,6 +208,9 @@ type Method struct {
 	Shadows    []MethodRef `json:"shadows,omitempty"`
 	// Overrides is the inherited method, which super still reaches.
 	Overrides *MethodRef `json:"overrides,omitempty"`
+
+	// isBuiltin says that it stands for one of Apple's.
+	isBuiltin bool
 }
 
 // MethodRef names a method.

@@ -87,7 +87,7 @@ func closest(wanted string, candidates iter.Seq2[string, func() string]) (sugges
 	}
 	var best []match
 	wanted = strings.ToLower(wanted)
-	allowed := min(maxTypos, (len(wanted)+2)/3)
+	allowed := min(maxTypos, (len(wanted)+1)/3)
 	for text, suggestion := range candidates {
 		text = strings.ToLower(text)
 		distance := partialMatch

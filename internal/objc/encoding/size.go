@@ -1,9 +1,16 @@
 package encoding
 
-import "math/bits"
+import (
+	"cmp"
+	"math/bits"
+)
 
 // Model is what the sizes of types depend on.
-type Model struct{ longDouble uint64 }
+type Model struct {
+	longDouble uint64
+	// BitFieldUnit is the size of the type that bit-fields were declared with. 0 is int's.
+	BitFieldUnit uint64
+}
 
 // ARM64 is the model of Apple's arm64, where long double is double.
 func ARM64() Model { return Model{longDouble: 8} }
@@ -25,7 +32,7 @@ const maxSize = 1 << 48
 // a structure known only by its tag, or if the type is absurdly large.
 //
 // An encoding gives only the width of a bit-field, so its type is taken to be
-// int, or long where that is too narrow. Nor does it tell of packing.
+// BitFieldUnit, or long where that is too narrow. Nor does it tell of packing.
 func (m Model) Layout(t *Type) (l Layout, ok bool) {
 	switch t.Kind {
 	case Missing:
@@ -69,8 +76,8 @@ func (m Model) scalarSize(t *Type) uint64 {
 	case LongDouble:
 		return m.longDouble
 	case BitField:
-		if t.Len <= 32 {
-			return 4
+		if unit := cmp.Or(m.BitFieldUnit, 4); t.Len <= 8*unit {
+			return unit
 		}
 	}
 	return 8

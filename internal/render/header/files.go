@@ -61,7 +61,7 @@ func (f *files) plan(d *dump.Dump) {
 		}
 	}
 	for _, class := range f.external {
-		if headerOfClass(class) == inEverySDK(rootHeader) {
+		if f.headerOfClass(class) == inEverySDK(rootHeader) {
 			continue
 		}
 		name := f.newPath(externalFolder, class.Name)
@@ -119,7 +119,7 @@ func (f *files) standInFile(own string, class *dump.External, images []*dump.Ima
 	f.include(own, f.pathOfClass(class.Superclass, images[0]))
 	f.paragraph()
 	blocks := &systemBlocks{writer: f.writer, imported: map[string]bool{}}
-	blocks.standIn(class)
+	blocks.standIn(class, f.headerOfClass(class))
 	blocks.close()
 	return strings.TrimRight(f.take(), "\n") + "\n"
 }

@@ -51,7 +51,7 @@ func (p Printer) Method(m *dump.Method) string {
 
 // Ivar is the declaration of an ivar, on one line and with no semicolon.
 func (p Printer) Ivar(name, encoded string) string {
-	return strings.Join(strings.Fields(p.w.variable(encoded).of(name)), " ")
+	return strings.Join(strings.Fields(p.w.variable(encoded, false).of(name)), " ")
 }
 
 // writer gathers the text of declarations.
@@ -65,7 +65,7 @@ type writer struct {
 
 	// Most encodings recur, and each is spelt once.
 	signatures map[string]*methodTypes
-	variables  map[string]*variable
+	variables  map[variableKey]*variable
 	properties map[string]*property
 	// needed is what the text uses. turn counts how often it has been emptied.
 	needed uses
@@ -75,7 +75,7 @@ type writer struct {
 func newWriter(image *dump.Image) *writer {
 	return &writer{
 		speller:    speller{boolIsChar: image.Arch == "x86_64" && image.Platform == "macos", records: newRecordTable()},
-		signatures: map[string]*methodTypes{}, variables: map[string]*variable{}, properties: map[string]*property{},
+		signatures: map[string]*methodTypes{}, variables: map[variableKey]*variable{}, properties: map[string]*property{},
 		turn: 1,
 	}
 }
@@ -138,7 +138,7 @@ func (w *writer) class(c *dump.Class, renamed map[string]string) {
 	w.endLine(c.Address, c.Member)
 	w.offsets = c.Address != 0
 	for i := range c.Ivars {
-		w.ivar(&c.Ivars[i], renamed)
+		w.ivar(c, &c.Ivars[i], renamed)
 	}
 	if len(c.Ivars) > 0 {
 		w.put("}\n")
@@ -232,6 +232,7 @@ func (w *writer) members(d *dump.Declaration, optional bool) (others bool) {
 	w.accessors = map[accessor]*property{}
 	var previous *dump.Entry
 	var copied []string
+	blocks := blockGetters(d)
 	for i := range d.Properties {
 		switch p := &d.Properties[i]; {
 		case p.Optional != optional:
@@ -242,7 +243,7 @@ func (w *writer) members(d *dump.Declaration, optional bool) (others bool) {
 			}
 		default:
 			w.group(previous, &p.Entry, "", false)
-			w.property(p)
+			w.property(withBlockType(*p, blocks))
 			previous = &p.Entry
 		}
 	}

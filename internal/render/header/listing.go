@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/premain-go/premain/internal/dump"
+	"github.com/premain-go/premain/internal/sdk"
 )
 
 // Listing writes a whole dump as one header, with each thing declared before its
@@ -170,6 +171,8 @@ type catalog struct {
 	// holders has the first image that defines each class.
 	holders  map[string]*dump.Image
 	external []*dump.External
+	// inFoundation are the classes that premain's own SDK declares.
+	inFoundation map[string]bool
 }
 
 // contents are an image's classes and protocols: of several with one name, the first.
@@ -182,6 +185,7 @@ type contents struct {
 
 func newCatalog(d *dump.Dump) *catalog {
 	c := &catalog{byImage: map[*dump.Image]*contents{}, holders: map[string]*dump.Image{}, external: pointers(d.External)}
+	c.inFoundation = sdk.FoundationClasses()
 	unnamed := false
 	for _, image := range d.Images {
 		own := &contents{classes: make(map[string]*dump.Class, len(image.Classes)), protocols: map[string]*dump.Protocol{}}

@@ -2,6 +2,7 @@ package header
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +20,7 @@ type spelt struct {
 func (s *spelt) needs() *spelt { return s }
 
 // recall spells an encoding, or finds that it has done so.
-func recall[S interface{ needs() *spelt }](w *writer, cache map[string]S, encoded string, spell func() S) S {
+func recall[K comparable, S interface{ needs() *spelt }](w *writer, cache map[K]S, encoded K, spell func() S) S {
 	found, ok := cache[encoded]
 	if !ok {
 		w.used, w.usedRecords = uses{}, w.usedRecords[:0]
@@ -48,6 +49,7 @@ func (w *writer) signature(types string) *methodTypes {
 		}
 		parsed.RestoreVectors()
 		w.records.learnSignature(parsed)
+		w.records.measure(parsed)
 		slots := []string{w.slot(parsed.Result.Type, false)}
 		for _, argument := range parsed.Args[2:] {
 			slots = append(slots, w.slot(argument.Type, true))
@@ -98,14 +100,24 @@ type variable struct {
 	cxxName string
 }
 
-func (w *writer) variable(encoded string) *variable {
-	return recall(w, w.variables, encoded, func() *variable {
+// variableKey is an encoding, and whether an anonymous structure goes by its typedef.
+type variableKey struct {
+	encoded string
+	byName  bool
+}
+
+func (w *writer) variable(encoded string, byName bool) *variable {
+	return recall(w, w.variables, variableKey{encoded, byName}, func() *variable {
 		t, err := encoding.Parse(encoded)
 		if err != nil || t.Kind == encoding.Missing || t.Kind == encoding.Void || t.Kind == encoding.Unknown {
 			return &variable{}
 		}
 		w.records.learn(t)
-		v := &variable{declarator: w.spell(t, place{depth: 1})}
+		at := place{depth: 1}
+		if byName {
+			at.depth = 0
+		}
+		v := &variable{declarator: w.spell(t, at)}
 		for t.Elem != nil {
 			t = t.Elem
 		}
@@ -117,8 +129,12 @@ func (w *writer) variable(encoded string) *variable {
 }
 
 // ivar writes an ivar, under another name if renamed has one for it.
-func (w *writer) ivar(ivar *dump.Ivar, renamed map[string]string) {
-	v, name := w.variable(ivar.Type), cmp.Or(renamed[ivar.Name], identifier(ivar.Name))
+func (w *writer) ivar(c *dump.Class, ivar *dump.Ivar, renamed map[string]string) {
+	// A property and its ivar must have one type, and two anonymous structures are two.
+	byName := strings.Contains(ivar.Type, "?=") && slices.ContainsFunc(c.Properties, func(p dump.Property) bool {
+		return strings.HasSuffix(p.Attributes, ",V"+ivar.Name)
+	})
+	v, name := w.variable(ivar.Type, byName), cmp.Or(renamed[ivar.Name], identifier(ivar.Name))
 	d, about := v.declarator, v.cxxName
 	switch {
 	case d.before == "":
@@ -182,7 +198,30 @@ func (w *writer) noteAccessors(p *dump.Property, spelling *property) {
 	}
 }
 
-func (w *writer) property(p *dump.Property) {
+// blockGetters are the types of the blocks that a protocol's methods return in full.
+func blockGetters(d *dump.Declaration) (types map[accessor]string) {
+	for i := range d.Methods {
+		if m := &d.Methods[i]; strings.HasPrefix(m.ExtendedTypes, "@?<") {
+			if result, _, err := encoding.ParsePrefix(m.ExtendedTypes); err == nil {
+				if types == nil {
+					types = map[accessor]string{}
+				}
+				types[accessor{m.Name, m.Class}] = result.String()
+			}
+		}
+	}
+	return types
+}
+
+// withBlockType gives a block property the signature that only its getter records.
+func withBlockType(p dump.Property, getters map[accessor]string) dump.Property {
+	if rest, ok := strings.CutPrefix(p.Attributes, "T@?,"); ok && getters[accessor{p.Name, p.Class}] != "" {
+		p.Attributes = "T" + getters[accessor{p.Name, p.Class}] + "," + rest
+	}
+	return p
+}
+
+func (w *writer) property(p dump.Property) {
 	// The ivar comes last, and is all that tells most properties of a type apart.
 	shared, ivar := p.Attributes, ""
 	if i := strings.LastIndex(shared, ",V"); i >= 0 && isWord(shared[i+2:]) {
@@ -195,7 +234,7 @@ func (w *writer) property(p *dump.Property) {
 		return
 	}
 	if !p.Shadowed {
-		w.noteAccessors(p, spelling)
+		w.noteAccessors(&p, spelling)
 	}
 	w.put(when(p.Shadowed, "// @property ", "@property "))
 	if p.Class || spelling.attributes != "" {

@@ -37,22 +37,26 @@ const (
 	rootHeader = "objc/NSObject.h"
 )
 
-func headerOfClass(class *dump.External) systemHeader {
+func (c *catalog) headerOfClass(class *dump.External) systemHeader {
 	library := path.Base(class.Library)
 	switch {
-	case class.Builtin && class.Name == "NSObject":
+	case class.System && class.Name == "NSObject":
 		return inEverySDK(rootHeader)
+	case c.inFoundation[class.Name]:
+		return inEverySDK(foundation)
 	case !class.System || !strings.Contains(class.Library, "/Frameworks/") || !isWord(library) || strings.HasPrefix(class.Name, "_"):
 		return systemHeader{}
-	case class.Builtin:
-		return inEverySDK(foundation)
 	}
 	return framework(library)
 }
 
-// headerOfTag knows the system's structures that methods commonly use.
-func headerOfTag(tag string) systemHeader {
-	switch tag {
+// headerOfRecord knows the system's structures that methods commonly use.
+func headerOfRecord(r *record) systemHeader {
+	switch r.shape {
+	case "{_NSRange=QQ}", "{CGPoint=dd}", "{CGSize=dd}", "{CGRect={CGPoint=dd}{CGSize=dd}}":
+		return systemHeader{foundation, foundation}
+	}
+	switch r.name {
 	case "objc_object":
 		return inEverySDK("objc/objc.h")
 	case "objc_method_description":
@@ -66,6 +70,10 @@ func headerOfTag(tag string) systemHeader {
 		return inEverySDK("sys/time.h")
 	case "__sFILE":
 		return inEverySDK("stdio.h")
+	case "__darwin_sigaltstack", "__darwin_ucontext", "__darwin_mcontext64", "__siginfo", "sigaction", "sigval":
+		return inEverySDK("signal.h")
+	case "fd_set":
+		return inEverySDK("sys/select.h")
 	case "stat":
 		return inEverySDK("sys/stat.h")
 	case "sockaddr":
@@ -74,7 +82,7 @@ func headerOfTag(tag string) systemHeader {
 		return inEverySDK("netinet/in.h")
 	case "mach_timebase_info":
 		return inEverySDK("mach/mach_time.h")
-	case "_NSRange", "CGPoint", "CGSize", "CGRect", "NSEdgeInsets", "__sbuf", "__darwin_pthread_handler_rec":
+	case "NSEdgeInsets", "__sbuf", "__darwin_pthread_handler_rec":
 		return framework("Foundation")
 	case "CGVector", "CGAffineTransform":
 		return framework("CoreGraphics")
@@ -125,8 +133,7 @@ func (b *systemBlocks) close() {
 }
 
 // standIn declares a class whose members are not in the dump.
-func (b *systemBlocks) standIn(class *dump.External) {
-	header := headerOfClass(class)
+func (b *systemBlocks) standIn(class *dump.External, header systemHeader) {
 	text := "@interface " + b.name(class.Name) + when(class.Superclass == "", "", " : "+b.name(class.Superclass)) + " @end"
 	if header.name == "" && class.Library != "" {
 		text += " // in " + remark(path.Base(class.Library))
@@ -154,11 +161,11 @@ func (w *writer) prelude(c *catalog, external []*dump.External) {
 		byName[class.Name] = class
 	}
 	external = slices.Clone(external)
-	slices.SortStableFunc(external, func(a, b *dump.External) int { return compareHeaders(headerOfClass(a), headerOfClass(b)) })
+	slices.SortStableFunc(external, func(a, b *dump.External) int { return compareHeaders(c.headerOfClass(a), c.headerOfClass(b)) })
 	for class := range dependenciesFirst(external, func(class *dump.External) []*dump.External {
 		return []*dump.External{byName[class.Superclass]}
 	}) {
-		blocks.standIn(class)
+		blocks.standIn(class, c.headerOfClass(class))
 	}
 	blocks.close()
 
@@ -166,10 +173,12 @@ func (w *writer) prelude(c *catalog, external []*dump.External) {
 	w.paragraph()
 	w.forward(w.needed)
 	w.paragraph()
-	for _, size := range w.records.vectors {
+	for i, size := range slices.Sorted(slices.Values(w.records.vectors)) {
 		digits := strconv.FormatUint(size, 10)
-		w.put("// A SIMD vector, whose elements are not recorded.\ntypedef char Vector", digits, " __attribute__((vector_size(", digits, ")));\n\n")
+		w.put(when(i == 0, "// SIMD vectors, whose elements are not recorded.\n", ""))
+		w.put("typedef char Vector", digits, " __attribute__((vector_size(", digits, ")));\n")
 	}
+	w.paragraph()
 	for _, d := range definitions {
 		if strings.Count(d.text, "\n") > 1 {
 			w.paragraph()
@@ -186,7 +195,7 @@ func compareHeaders(a, b systemHeader) int {
 	rank := func(h systemHeader) int {
 		return slices.Index([]bool{h.name != "" && h.probe == "", h.name == foundation, h.name != "", true}, true)
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.name, b.name))
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a.name, b.name), strings.Compare(a.probe, b.probe))
 }
 
 type definition struct {

@@ -25,6 +25,8 @@ type record struct {
 	shape string
 	// rivals says that anonymous ones of this shape name their fields differently.
 	rivals bool
+	// unit is the size of its bit-fields' type, if that has shown not to be int's.
+	unit uint64
 
 	// referred says that some text uses name, and byValue that it needs the size.
 	referred, byValue bool
@@ -46,7 +48,16 @@ type recordTable struct {
 }
 
 func newRecordTable() recordTable {
-	return recordTable{byKey: map[string]*record{}, byUse: map[*encoding.Type]*record{}, tags: scope{}}
+	table := recordTable{byKey: map[string]*record{}, byUse: map[*encoding.Type]*record{}, tags: scope{}}
+	// Everyone knows these fields' names, though a binary may not.
+	for _, known := range [...]string{
+		`{CGRect="origin"{CGPoint="x"d"y"d}"size"{CGSize="width"d"height"d}}`, `{_NSRange="location"Q"length"Q}`,
+		`{CGAffineTransform="a"d"b"d"c"d"d"d"tx"d"ty"d}`, `{UIEdgeInsets="top"d"left"d"bottom"d"right"d}`,
+	} {
+		t, _ := encoding.Parse(known)
+		table.learn(t)
+	}
+	return table
 }
 
 // learn enters the records of a type, which must precede spelling it. It returns
@@ -104,6 +115,25 @@ func (table *recordTable) learnRecord(t *encoding.Type) string {
 	}
 	table.byKey[shape], table.byUse[t] = r, r
 	return shape
+}
+
+// measure infers what an encoding omits, the type of a record's bit-fields, from
+// the room that a method's arguments take.
+func (table *recordTable) measure(signature *encoding.Signature) {
+	end, _ := strconv.ParseUint(signature.Result.Offset, 10, 32)
+	for _, slot := range slices.Backward(signature.Args) {
+		start, _ := strconv.ParseUint(slot.Offset, 10, 32)
+		if r := table.byUse[slot.Type]; r != nil {
+			model := encoding.ARM64()
+			for _, model.BitFieldUnit = range [...]uint64{4, 1, 2, 8} {
+				if layout, ok := model.Layout(slot.Type); ok && layout.Size == end-start {
+					r.unit = model.BitFieldUnit
+					break
+				}
+			}
+		}
+		end = start
+	}
 }
 
 // refer gives a record its name in C.
@@ -164,7 +194,7 @@ func (s *speller) body(t *encoding.Type, depth int, named bool) string {
 }
 
 func (s *speller) fields(t *encoding.Type, depth int, named, multiline bool) string {
-	opening, closing, at := " ", " ", place{inner: true, unretained: t.Kind == encoding.Union}
+	opening, closing, at := " ", " ", place{inner: true, unretained: t.Kind == encoding.Union, unit: s.records.byUse[t].unit}
 	if multiline {
 		opening, closing, at.depth = "\n"+strings.Repeat(indent, depth+1), "\n"+strings.Repeat(indent, depth), depth+1
 	}
@@ -201,7 +231,7 @@ func (s *speller) define(r *record) definition {
 	case r.name != t.Name:
 		d.text = "// " + remark(t.Name) + "\n"
 	case len(t.Fields) > 0:
-		d.header = headerOfTag(r.name)
+		d.header = headerOfRecord(r)
 	}
 	d.text += keyword(t) + " " + r.name + when(len(t.Fields) > 0 || r.byValue, body, "") + ";\n"
 	return d

@@ -38,6 +38,8 @@ type place struct {
 	inner bool
 	// pointee is behind a pointer, where a structure need not be complete.
 	pointee bool
+	// unit is the size of the bit-fields' type in a structure. 0 is int's.
+	unit uint64
 }
 
 // uses are the names that must be declared before some text, as they are spelt.
@@ -94,9 +96,21 @@ func (s *speller) spell(t *encoding.Type, at place) declarator {
 	case encoding.Object:
 		return s.object(t, at)
 	case encoding.BitField:
-		return declarator{when(t.Len > 32, "unsigned long long ", "unsigned int "), " : " + strconv.FormatUint(t.Len, 10)}
+		return declarator{scalar(bitFieldKind(t.Len, at.unit)) + " ", " : " + strconv.FormatUint(t.Len, 10)}
 	}
 	return declarator{before: when(at.constant, "const ", "") + s.base(t, at)}
+}
+
+func bitFieldKind(width, unit uint64) encoding.Kind {
+	switch {
+	case unit == 1 && width <= 8:
+		return encoding.UChar
+	case unit == 2 && width <= 16:
+		return encoding.UShort
+	case unit == 8 || width > 32:
+		return encoding.ULongLong
+	}
+	return encoding.UInt
 }
 
 func (s *speller) pointer(to *encoding.Type, at place) declarator {
