@@ -35,6 +35,7 @@ type (
 // Diff tells what changed in the launch. Each path is a build, as for Launch, or a saved
 // JSON report; its content decides. The options apply to the builds.
 func Diff(ctx context.Context, oldPath, newPath string, options Options) (*Difference, error) {
+	defer options.begin("Comparing")()
 	var before *Report
 	var oldErr error
 	var loading sync.WaitGroup

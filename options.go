@@ -48,10 +48,20 @@ type Options struct {
 	FS fs.FS
 }
 
-func (o Options) announce(step string) {
-	if o.Progress != nil {
-		o.Progress(step)
+// begin announces the first step of some work, and returns the way to announce its
+// end. From then on o.Progress is not nil, and ignores the ends of the work's parts.
+func (o *Options) begin(step string) (end func()) {
+	tell := o.Progress
+	if tell == nil {
+		tell = func(string) {}
 	}
+	o.Progress = func(step string) {
+		if step != "" {
+			tell(step)
+		}
+	}
+	tell(step)
+	return func() { tell("") }
 }
 
 // open plans the launches.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -121,6 +122,46 @@ func TestCanceled(t *testing.T) {
 	cancel()
 	if _, err := premain.Launch(ctx, []string{demo.App}, premain.Options{FS: demo.Files()}); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestProgressEndsOnceAndLast(t *testing.T) {
+	var mu sync.Mutex
+	var steps []string
+	must(premain.Diff(t.Context(), demo.App, demo.App, premain.Options{FS: demo.Files(), Progress: func(step string) {
+		mu.Lock()
+		defer mu.Unlock()
+		steps = append(steps, step)
+	}}))(t)
+	if slices.Index(steps, "") != len(steps)-1 || !slices.Contains(steps, "Loading Demo.app (1 of 1)") {
+		t.Errorf("the steps are %q", steps)
+	}
+}
+
+// cancelingLog ends a context at the first line of a log.
+type cancelingLog struct {
+	text   strings.Builder
+	cancel func()
+}
+
+func (l *cancelingLog) Write(line []byte) (int, error) {
+	l.cancel()
+	return l.text.Write(line)
+}
+
+func TestCanceledWhileInitializersRun(t *testing.T) {
+	const classes = 50
+	source := "#import <objc/NSObject.h>\nint main(void) {}\n"
+	for i := range classes {
+		source += fmt.Sprintf("@interface C%d : NSObject @end @implementation C%[1]d + (void)load { for (;;); } @end\n", i)
+	}
+	program := fixture.New(t, fixture.Target{}).Executable("main", source)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	log := &cancelingLog{cancel: cancel}
+	_, err := premain.Launch(ctx, []string{program}, premain.Options{Env: []string{"OBJC_PRINT_LOAD_METHODS=YES"}, Log: log})
+	if called := strings.Count(log.text.String(), " load]"); !errors.Is(err, context.Canceled) || called == classes {
+		t.Errorf("after %d +load methods, the error is %v", called, err)
 	}
 }
 

@@ -22,8 +22,7 @@ type job[Result any] func(context.Context, *process.Process) (Result, error)
 // eachProcess does a job for each launch that the paths call for, on all cores.
 // The results, and the choice among several errors, follow the order of the plans.
 func eachProcess[Result any](ctx context.Context, paths []string, options Options, do job[Result]) (_ []Result, err error) {
-	options.announce("Reading " + strings.Join(paths, ", "))
-	defer options.announce("")
+	defer options.begin("Reading " + strings.Join(paths, ", "))()
 	config, err := options.config()
 	if err != nil {
 		return nil, err
@@ -50,7 +49,7 @@ func eachProcess[Result any](ctx context.Context, paths []string, options Option
 	results, errs := make([]Result, len(inputs.Plans)), make([]error, len(inputs.Plans))
 	for i, plan := range inputs.Plans {
 		group.Go(func() error {
-			options.announce(fmt.Sprintf("Loading %s (%d of %d)", plan.Root, i+1, len(inputs.Plans)))
+			options.Progress(fmt.Sprintf("Loading %s (%d of %d)", plan.Root, i+1, len(inputs.Plans)))
 			own := config
 			own.Plan = plan
 			results[i], errs[i] = do.inNewProcess(ctx, own)

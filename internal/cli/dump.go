@@ -58,7 +58,10 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing matches.`,
 			case dir == "":
 				return premain.WriteHeader(cmd.OutOrStdout(), dumped)
 			}
+			progress := progressOn(cmd.ErrOrStderr())
+			progress("Writing headers to " + dir)
 			written, err := premain.WriteHeaders(cmd.Context(), dir, dumped)
+			progress("")
 			if err == nil {
 				cmd.PrintErrf("Headers in %s: %d\n", plaintext.Line(dir), written)
 			}

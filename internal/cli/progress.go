@@ -27,17 +27,14 @@ type progress struct {
 	shown   int // the characters on the line
 }
 
-// progressOn gives a premain.Options.Progress for out, or nil if that is no terminal.
+// progressOn gives a premain.Options.Progress for out, which does nothing unless that is a terminal.
 func progressOn(out io.Writer) func(step string) {
-	file, ok := out.(*os.File)
-	if !ok {
-		return nil
+	if file, ok := out.(*os.File); ok {
+		if width, _, _ := term.GetSize(int(file.Fd())); width > 0 {
+			return (&progress{out: out, width: width}).set
+		}
 	}
-	width, _, err := term.GetSize(int(file.Fd()))
-	if err != nil || width == 0 {
-		return nil
-	}
-	return (&progress{out: out, width: width}).set
+	return func(string) {}
 }
 
 func (p *progress) set(step string) {
