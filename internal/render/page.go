@@ -119,7 +119,7 @@ func (p *page) wrap(hang, room int, text span) {
 }
 
 // breakBefore is the last space that fits, or else the first, or -1. A method's
-// name, such as -[UIView init], is never broken.
+// name, such as -[UIView init], is never broken, nor a number from its noun.
 func breakBefore(text string, room int) int {
 	cut, inMethod := -1, false
 	for i := 0; i < len(text) && (i <= room || cut < 0); i++ {
@@ -127,7 +127,8 @@ func breakBefore(text string, room int) int {
 		case '[', ']':
 			inMethod = text[i] == '['
 		case ' ':
-			if !inMethod {
+			word := text[strings.LastIndexByte(text[:i], ' ')+1 : i]
+			if isNumber := strings.Trim(word, "0123456789,") == "" && !strings.HasSuffix(word, ","); !inMethod && !isNumber {
 				cut = i
 			}
 		}
@@ -153,9 +154,10 @@ func (p *page) shortened(s span) span {
 // table aligns rows. Each letter of align is a column's: 'l' or 'r'. A row may be
 // short, and its last cell, if aligned left, is free to run past its column.
 func (p *page) table(indent int, align string, rows [][]span) {
-	widths := make([]int, len(align))
+	widths, longest := make([]int, len(align)), make([]int, len(align))
 	for _, row := range rows {
 		for i, cell := range row {
+			longest[i] = max(longest[i], cell.width())
 			if (i < len(row)-1 || align[i] == 'r') && cell.width() <= maxColumn {
 				widths[i] = max(widths[i], cell.width())
 			}
@@ -169,7 +171,7 @@ func (p *page) table(indent int, align string, rows [][]span) {
 				owed, slack = owed+slack, 0
 			}
 			if cell = p.shortened(cell); cell.text != "" && i > 0 && i == len(row)-1 && align[i] == 'l' {
-				p.lastCell(indent, at, at+owed, cell)
+				p.lastCell(indent, at, at+owed, longest[i], cell)
 			} else if cell.text != "" {
 				p.pad(owed)
 				p.put(cell)
@@ -183,10 +185,10 @@ func (p *page) table(indent int, align string, rows [][]span) {
 	}
 }
 
-// lastCell ends a row that is written up to at. Words that would have too little
-// room from their own column go on the next line; a single name stays in place.
-func (p *page) lastCell(indent, at, column int, cell span) {
-	if room := p.Width - column; p.Width > 0 && room < min(cell.width(), minRoom) && breakBefore(cell.text, 0) >= 0 {
+// lastCell ends a row that is written up to at. If its column has too little room
+// for the longest cell, words go on the next line; a single name stays in place.
+func (p *page) lastCell(indent, at, column, longest int, cell span) {
+	if room := p.Width - column; p.Width > 0 && room < min(longest, minRoom) && breakBefore(cell.text, 0) >= 0 {
 		if at > 0 {
 			p.line(0)
 		}
