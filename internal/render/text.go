@@ -137,7 +137,9 @@ func (p *page) finding(f report.Finding) {
 func (p *page) details(indent int, details []string) {
 	n := p.shown(len(details), shownDetails)
 	for _, detail := range details[:n] {
-		p.line(indent, plain.of(detail))
+		p.pad(indent)
+		p.wrap(indent+2, max(p.Width-indent-2, minRoom), plain.of(detail))
+		p.line(0)
 	}
 	if n < len(details) {
 		p.line(indent, faint.of("… and "+number(len(details)-n)+" more"))

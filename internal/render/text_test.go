@@ -40,7 +40,7 @@ func crowded() *report.Launch {
 		})
 	}
 	l.Initializers[150].Outcome = event.Crashed
-	l.AddFinding(report.Finding{Rule: "minor", Severity: report.Note, Message: "A note."})
+	l.AddFinding(report.Finding{Rule: "minor", Severity: report.Note, Message: "A note.", Details: []string{strings.Repeat("much evidence ", 9) + "here"}})
 	l.AddFinding(report.Finding{Rule: "grave", Severity: report.Error, Message: strings.Repeat("Calls -[UIView layoutSubviews] twice. ", 9) + "So.", Fix: "Stop."})
 	return l
 }
@@ -88,6 +88,11 @@ func TestSummaryFitsANarrowTerminal(t *testing.T) {
 	narrow := textOf(t, Style{Width: 60}, crowded())
 	if !regexp.MustCompile(`Kit199_ +25 +0 +1,600 KiB`).MatchString(narrow) {
 		t.Errorf("the images lack their cost:\n%s", narrow)
+	}
+	for width := 50; width < 80; width++ {
+		if text := textOf(t, Style{Width: width}, crowded()); regexp.MustCompile(`\d\n +more`).MatchString(text) {
+			t.Fatalf("a number is parted from its noun:\n%s", text)
+		}
 	}
 	for line := range strings.Lines(narrow) {
 		if utf8.RuneCountInString(line) > 61 || strings.HasSuffix(line, " \n") {
