@@ -3,6 +3,7 @@ package check_test
 import (
 	"testing"
 
+	"github.com/premain-go/premain"
 	"github.com/premain-go/premain/internal/fixture"
 )
 
@@ -55,6 +56,11 @@ func TestCategoriesInTwoImages(t *testing.T) {
 	p.app("", a, b)
 	p.check().finds("warning category-collision [-[UIView shake] -[UIView width]] in [A B] won by A").
 		says("-[UIView(Size) shake] in A wins over -[UIView(Frame) shake] in B", "the types differ: d16@0:8 and i16@0:8")
+	report, err := premain.Launch(t.Context(), []string{p.Dir + "/App.app"}, p.options)
+	p.must(err)
+	if got := report.Launches[0].Findings[0].Winning["-[UIView shake]"]; got != "-[UIView(Size) shake]" {
+		t.Errorf("the winning method is %q", got)
+	}
 	p.app("", b, a)
 	p.check().finds("warning category-collision [-[UIView shake] -[UIView width]] in [B A] won by B")
 

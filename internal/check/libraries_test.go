@@ -76,6 +76,14 @@ func TestLibraryElsewhereOnAMac(t *testing.T) {
 	p.check(p.Executable("b/tool", "int main(void) {}", p.Stub("@rpath/libz.dylib"))).finds("error missing-library [@rpath/libz.dylib] in [tool]")
 }
 
+func TestLibraryElsewhereInASimulator(t *testing.T) {
+	p := newProject(t).with(func(target *fixture.Target) { target.Platform = "ios-simulator" })
+	p.app("", p.Stub(kit), "-rpath", "/usr/lib/swift", "-rpath", "@executable_path/../../Frameworks")
+	p.check().finds("error missing-library [" + kit + "] in [App]")
+	p.app("", p.Stub(kit), "-rpath", "/Users/me/DerivedData/PackageFrameworks")
+	p.check().finds().says("not checked: Whether " + kit)
+}
+
 func TestUnfitLibrary(t *testing.T) {
 	p := newProject(t)
 	library := p.embed("Kit", "")
@@ -179,6 +187,13 @@ func TestTooNewImports(t *testing.T) {
 	p.check(p.embed("Kit", claim)).finds("warning too-new [_objc_claimAutoreleasedReturnValue] in [Kit]")
 }
 
+func TestMetalLayerIsOlderOnDevices(t *testing.T) {
+	p := newProject(t).since("12.0")
+	p.Fixups = fixture.Opcodes
+	p.app(uses("CAMetalLayer"), p.Stub("/System/Library/Frameworks/QuartzCore.framework/QuartzCore", classSymbols("CAMetalLayer")...))
+	p.check().finds()
+}
+
 func TestHigherMinimumOSAlone(t *testing.T) {
 	p := newProject(t)
 	p.app("", p.since("16.0").embed("Kit", ""))
@@ -250,6 +265,19 @@ func TestUnlinkedFrameworks(t *testing.T) {
 		"warning category-collision [-[NSObject tool]] in [Plugin App] won by Plugin",
 		"warning category-collision [-[NSObject tool]] in [App Kit] won by App",
 	).says("Plugin is embedded but not linked", "dlopen fails", "Assets.framework", "not checked: Embedded static libraries")
+}
+
+func TestUnlinkedFrameworkThatDyldRefuses(t *testing.T) {
+	p := newProject(t)
+	p.app("")
+	plugin := p.embed("Plugin", class("Cart", "NSObject", ""))
+	data := p.Read(plugin)
+	parsed, err := macho.Parse(data)
+	p.must(err)
+	// The chained fixups come first in __LINKEDIT, and begin with their version.
+	data[parsed.Segment("__LINKEDIT").Offset] = 9
+	p.Write(embedded+"Plugin.framework/Plugin", data)
+	p.check().finds("warning malformed-image [App.app/Frameworks/Plugin.framework/Plugin] in [Plugin]").says("dyld refuses Plugin")
 }
 
 func TestFrameworkOfAnExtensionIsNotInTheApp(t *testing.T) {

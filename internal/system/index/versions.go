@@ -20,6 +20,10 @@ func (x Index) SymbolSince(symbol string) (macho.Version, bool) {
 			if !ok {
 				return 0, false
 			}
+			// The index has the simulator's version, which got Metal five years after devices.
+			if name == "CAMetalLayer" && x.platform == macho.IOS {
+				return version(8, 0), true
+			}
 			return class.Since(), class.Since() != 0
 		}
 	}
