@@ -79,7 +79,7 @@ func fixFlaw(flaw event.Flaw) string {
 // portable takes out of a message of the loader's or the runtime's what depends
 // on this run: where the input lies, and addresses.
 func (c *Checker) portable(message string) string {
-	if !strings.Contains(message, bundle.Mount) && !strings.Contains(message, " at 0x") {
+	if !strings.Contains(message, bundle.Mount) && !strings.Contains(message, " 0x") {
 		return message
 	}
 	for _, image := range c.images() {
@@ -88,5 +88,5 @@ func (c *Checker) portable(message string) string {
 		}
 	}
 	message = strings.ReplaceAll(message, strings.TrimSuffix(bundle.Mount, "/")+"/", "")
-	return regexp.MustCompile(` at 0x[0-9a-f]+`).ReplaceAllString(message, "")
+	return regexp.MustCompile(` at (offset )?0x[0-9a-f]+`).ReplaceAllString(message, "")
 }

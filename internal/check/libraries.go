@@ -211,7 +211,9 @@ func (r request) mayLieOutside() bool {
 	onMac := plan.Platform == macho.MacOS || plan.Platform == macho.MacCatalyst || plan.Platform.IsSimulator()
 	isLoneExtension := plan.Host == nil && path.Ext(plan.Bundle) == ".appex" && !path.IsAbs(r.Path)
 	// An app can be moved, so a path relative to it is meant to stay inside it.
-	isElsewhere := func(name string) bool { return !strings.HasPrefix(name, "@") && !dyld.IsSystemPath(path.Join(name, path.Base(r.Path))) }
+	isElsewhere := func(name string) bool {
+		return !strings.HasPrefix(name, "@") && !dyld.IsSystemPath(path.Join(name, path.Base(r.Path)))
+	}
 	if (plan.Host != nil || path.Ext(plan.Bundle) == ".app") && !isElsewhere(r.Path) &&
 		(!strings.HasPrefix(r.Path, "@rpath/") || !slices.ContainsFunc(r.Rpaths, isElsewhere)) {
 		return false

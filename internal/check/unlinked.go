@@ -49,7 +49,7 @@ func (c *Checker) openUnlinked(ctx context.Context) error {
 		if refusal := refusals[e.File]; refusal != nil {
 			c.add(report.Finding{
 				Rule: MalformedImage, Severity: report.Error, Images: []string{e.File.Name}, Subjects: []string{e.Display},
-				Message: "dyld refuses " + e.File.Name + ": " + c.portable(refusal.Message) + ".", Fix: fixDamage,
+				Message: "dyld refuses " + e.File.Name + " (" + c.portable(refusal.Message) + ").", Fix: fixDamage,
 			})
 		}
 	}
