@@ -36,45 +36,52 @@ type (
 // JSON report; its content decides. The options apply to the builds.
 func Diff(ctx context.Context, oldPath, newPath string, options Options) (*Difference, error) {
 	defer options.begin("Comparing")()
-	var before *Report
-	var oldErr error
-	var loading sync.WaitGroup
-	loading.Go(func() { before, oldErr = reportOf(ctx, oldPath, options) })
-	if options.Log != nil && len(options.Env) > 0 {
-		// The logs of two launches must not mingle.
-		loading.Wait()
+	paths := [...]string{oldPath, newPath}
+	var reports [len(paths)]*Report
+	var errs [len(paths)]error
+	for i, path := range paths {
+		saved, err := options.savedReport(path)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		// Initializers may open libraries, which a report that only lists them cannot have.
+		if reports[i] = saved; saved != nil && !slices.ContainsFunc(saved.Launches, func(l *LaunchReport) bool { return l.Executed }) {
+			options.NoExec = true
+		}
 	}
-	after, newErr := reportOf(ctx, newPath, options)
+	var loading sync.WaitGroup
+	for i, path := range paths {
+		if reports[i] == nil {
+			loading.Go(func() { reports[i], errs[i] = Launch(ctx, []string{path}, options) })
+		}
+		if options.Log != nil && len(options.Env) > 0 {
+			// The logs of two launches must not mingle.
+			loading.Wait()
+		}
+	}
 	loading.Wait()
-	if err := cmp.Or(oldErr, newErr); err != nil {
+	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	return Compare(before, after), nil
+	return Compare(reports[0], reports[1]), nil
 }
 
 // Compare is Diff for reports that are at hand.
 func Compare(before, after *Report) *Difference { return diff.Compare(before, after) }
 
-func reportOf(ctx context.Context, path string, options Options) (*Report, error) {
-	var file fs.File
-	var err error
-	if options.FS != nil {
-		file, err = options.FS.Open(path)
-	} else {
-		file, err = os.Open(path)
+// savedReport is nil for a path that holds no JSON. If it cannot be read, Launch says best why.
+func (o Options) savedReport(path string) (*Report, error) {
+	open := func(name string) (fs.File, error) { return os.Open(name) }
+	if o.FS != nil {
+		open = o.FS.Open
 	}
-	// What is wrong with a path that cannot be read, Launch says best.
-	if err == nil {
+	if file, err := open(path); err == nil {
 		defer file.Close()
 		if content, isJSON := jsonfile.Sniff(file); isJSON {
-			saved, err := ReadReport(content)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
-			}
-			return saved, nil
+			return ReadReport(content)
 		}
 	}
-	return Launch(ctx, []string{path}, options)
+	return nil, nil
 }
 
 // ReadReport reads what premain launch --json or premain check --json printed.

@@ -73,18 +73,20 @@ func Open(ctx context.Context, fsys fs.FS, dsyms, linkMaps []string) (*Set, erro
 type errOtherFormat struct{ error }
 
 func (in *input) read(files []*bundle.File, read func(*bundle.File) ([]source, error)) error {
-	nothing := fmt.Errorf("there is no %s in it", in.kind)
 	for _, file := range files {
 		sources, err := read(file)
-		if _, other := errors.AsType[errOtherFormat](err); err != nil && !other {
+		_, isOther := errors.AsType[errOtherFormat](err)
+		switch {
+		case err == nil:
+		case len(files) == 1 && file.Name == filepath.Base(in.name):
+			return err
+		case !isOther:
 			return fmt.Errorf("%s: %w", file.Name, err)
-		} else if other && file.Name == filepath.Base(in.name) {
-			nothing = err
 		}
 		in.sources = append(in.sources, sources...)
 	}
 	if len(in.sources) == 0 {
-		return nothing
+		return fmt.Errorf("there is no %s in it", in.kind)
 	}
 	return nil
 }
