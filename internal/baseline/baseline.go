@@ -8,6 +8,7 @@ package baseline
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,6 +52,9 @@ func (e *Entry) covers(found *Entry) bool {
 	return e.Rule == found.Rule && e.Launch == found.Launch && includes(e.Images, found.Images) &&
 		e.Winner == found.Winner && e.Severity.Rank() >= found.Severity.Rank()
 }
+
+// isFor reports whether the entry was made for just such a finding.
+func (e *Entry) isFor(found *Entry) bool { return e.covers(found) && found.covers(e) }
 
 func includes(set, part []string) bool {
 	return !slices.ContainsFunc(part, func(name string) bool { return !slices.Contains(set, name) })
@@ -126,11 +130,11 @@ func (b *Baseline) judge(launch string, f *report.Finding) (accepted bool) {
 func (b *Baseline) Updated(r *report.Report) *Baseline {
 	var entries []Entry
 	for _, found := range entriesFor(r) {
-		exact, similar := b.reasons(&found, (*Entry).covers), b.reasons(&found, (*Entry).resembles)
+		reasons := b.reasons(&found, (*Entry).resembles)
+		maps.Copy(reasons, b.reasons(&found, (*Entry).isFor))
 		byReason := map[string][]string{}
 		for _, unit := range found.units() {
-			reason := cmp.Or(exact[unit], similar[unit])
-			byReason[reason] = append(byReason[reason], unit)
+			byReason[reasons[unit]] = append(byReason[reasons[unit]], unit)
 		}
 		for reason, units := range byReason {
 			e := found

@@ -96,7 +96,7 @@ func TestUpdateProperties(t *testing.T) {
 		return strings.Join(slices.DeleteFunc(strings.Fields(from), func(string) bool { return random.IntN(2) == 0 }), " ")
 	}
 	file, b := filepath.Join(t.TempDir(), "baseline.json"), &Baseline{}
-	for round := range 200 {
+	for round := range 2000 {
 		var findings []report.Finding
 		for range random.IntN(6) {
 			severity := []report.Severity{report.Note, report.Warning, report.Error}[random.IntN(3)]
@@ -117,7 +117,7 @@ func TestUpdateProperties(t *testing.T) {
 		if b = updated; len(b.Entries) > 0 {
 			b.Entries[random.IntN(len(b.Entries))].Reason = words("some \"good\" <reason>")
 		}
-		if round%20 == 0 {
+		if round%200 == 0 {
 			if err := b.Write(file); err != nil {
 				t.Fatal(err)
 			}
