@@ -40,7 +40,13 @@ func (rt *Runtime) Methods(t *cpu.Thread, cls layout.Class) (methods []layout.Me
 
 // Method is class_getInstanceMethod. It gives the resolver its chance first.
 func (rt *Runtime) Method(t *cpu.Thread, cls layout.Class, sel layout.Sel) (method layout.Method, err error) {
-	if _, err := rt.Responds(t, 0, sel, cls); err != nil || sel == 0 {
+	if cls != 0 && rt.Target.Cache.Find(rt.Mem, cls, sel) == rt.Forwarder {
+		// Unlike a message, it asks again what the cache knows to be missing.
+		_, err = rt.lookUpUncached(t, 0, sel, cls, MayResolve)
+	} else {
+		_, err = rt.Responds(t, 0, sel, cls)
+	}
+	if err != nil || sel == 0 {
 		return 0, err
 	}
 	err = rt.withRealized(t, cls, func(cls layout.Class) {
