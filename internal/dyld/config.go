@@ -93,6 +93,9 @@ type Builtin struct {
 	// Sections holds __objc_classlist and its kin, in the segment __DATA. A
 	// library that has any is announced to the runtime.
 	Sections []Section
+	// LateSections, if set, gives them once the library is in the load list,
+	// before anything is bound to it.
+	LateSections func() []Section
 	// Ranges are the addresses that belong to the library, other than its traps.
 	Ranges []mem.Range
 	// OnDemand keeps the library out of the load list until an image or dlopen

@@ -48,12 +48,13 @@ type Image struct {
 	// Parent is the image that first needed or opened this one, if any did.
 	Parent *Image
 
-	ranges      []mem.Range
-	hasObjC     bool
-	onDemand    bool
-	builtinInit cpu.Func
-	pathOnce    sync.Once
-	pathAddr    mem.Addr
+	ranges       []mem.Range
+	hasObjC      bool
+	onDemand     bool
+	builtinInit  cpu.Func
+	lateSections func() []Section
+	pathOnce     sync.Once
+	pathAddr     mem.Addr
 
 	// These belong to the holder of Loader.mu.
 	position          int // in the load list and then the delayed list, from 1; 0 if in neither

@@ -16,7 +16,7 @@ func (op *operation) prepareBuiltins() error {
 	builtins, err := op.config.System.Builtins()
 	for _, b := range builtins {
 		image := op.newSynthetic(b.InstallName, macho.TypeDylib, b.Header)
-		image.System, image.expanded, image.onDemand = true, true, b.OnDemand
+		image.System, image.expanded, image.onDemand, image.lateSections = true, true, b.OnDemand, b.LateSections
 		image.Sections, image.hasObjC, image.builtinInit = b.Sections, len(b.Sections) > 0, b.Init
 		image.ranges = append(slices.DeleteFunc(image.ranges, func(header mem.Range) bool {
 			return slices.ContainsFunc(b.Ranges, func(r mem.Range) bool { return r.Contains(header.Start) })
@@ -34,6 +34,10 @@ func (op *operation) addBuiltins() error {
 	for _, image := range op.builtins {
 		if image.position == 0 && (!image.onDemand || demanded) {
 			op.add(image)
+		}
+		if image.position != 0 && image.lateSections != nil {
+			image.Sections, image.lateSections = image.lateSections(), nil
+			image.hasObjC = len(image.Sections) > 0
 		}
 	}
 	return nil

@@ -62,7 +62,9 @@ func (p *Process) addLibraries() {
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
 	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)
 	p.foundation = p.newFoundation()
-	p.System.Add(p.foundation.Builtin(), p.newDevice(host).Builtin())
+	p.System.AddFoundation(func() []builtin.Library {
+		return []builtin.Library{p.foundation.Builtin(), p.newDevice(host).Builtin()}
+	})
 }
 
 // Builtins lists what the built-in libraries export on either CPU, for the SDK.

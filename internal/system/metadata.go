@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
+	"sync"
 
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/mem"
@@ -24,7 +25,7 @@ const (
 // compiler and a linker would, so that the runtime reads them like any others.
 type metadataWriter struct {
 	*System
-	images    []*builtinImage
+	exports   exportTable
 	classes   map[string]*builtinClass
 	protocols map[string]layout.Protocol
 }
@@ -46,27 +47,25 @@ func newMetadataWriter(s *System) *metadataWriter {
 	return &metadataWriter{System: s, classes: map[string]*builtinClass{}, protocols: map[string]layout.Protocol{}}
 }
 
-func (w *metadataWriter) add(installName string, parts []builtin.Library) {
-	w.images = append(w.images, &builtinImage{installName: installName, parts: parts, sections: map[string][]mem.Addr{}})
+func newBuiltinImage(m *mem.Space, installName string) (*builtinImage, error) {
+	const room = 16 << 20
+	arena, err := newArena(m, room)
+	return &builtinImage{arena: arena, installName: installName, sections: map[string][]mem.Addr{}}, err
 }
 
-// write fills in the sections of the builtins, which are in the order of add.
-func (w *metadataWriter) write(builtins []dyld.Builtin) (err error) {
+// write lays out the images of some libraries, and gives all that they export.
+func (w *metadataWriter) write(libraries []builtin.Library, images ...*builtinImage) exportTable {
+	w.exports = w.collectExports(libraries)
 	// Everything gets its address first, since libraries refer to each other.
-	for _, image := range w.images {
-		const room = 16 << 20
-		if image.arena, err = newArena(w.mem, room); err != nil {
-			return err
-		}
+	for _, image := range images {
 		w.declare(image)
 	}
-	for i, image := range w.images {
+	for _, image := range images {
 		for _, part := range image.parts {
 			w.define(image, part)
 		}
-		builtins[i].Sections, builtins[i].Ranges = image.writeSections(), []mem.Range{image.Range}
 	}
-	return nil
+	return w.exports
 }
 
 func (w *metadataWriter) declare(image *builtinImage) {
@@ -134,15 +133,15 @@ func (w *metadataWriter) defineClass(image *builtinImage, c *builtinClass) {
 	pair := [...]layout.Class{c.addr, c.addr.Isa(m)}
 	writeMethods := func(methods []builtin.Method) {
 		for side, cls := range pair {
-			delete(w.incomplete, cls)
 			cls.RO(m).Set(m, layout.ROMethods, w.methodList(image, c.Name, layout.Side(side), methods))
 		}
 	}
 	writeMethods(c.Methods)
+	complete := sync.OnceFunc(func() { writeMethods(c.LateMethods()) })
 	for _, cls := range pair {
 		cls.RO(m).Set(m, layout.ROProtocols, protocols)
 		if c.LateMethods != nil {
-			w.incomplete[cls] = func() { writeMethods(c.LateMethods()) }
+			w.incomplete.Store(cls, complete)
 		}
 	}
 	ivars, entry := image.list(layout.IvarSize, len(c.Ivars))
@@ -159,8 +158,8 @@ func (w *metadataWriter) defineClass(image *builtinImage, c *builtinClass) {
 
 // Complete implements objc.System.
 func (s *System) Complete(cls layout.Class) {
-	if writeMethods := s.incomplete[cls]; writeMethods != nil {
-		writeMethods()
+	if complete, ok := s.incomplete.Load(cls); ok {
+		complete.(func())()
 	}
 }
 

@@ -177,7 +177,7 @@ func (s *System) placeholderClass(from origin, name string) layout.Class {
 }
 
 func (s *System) builtinClass(name string) layout.Class {
-	if e := s.exports[classPrefix+name]; e != nil {
+	if e := s.export(classPrefix + name); e != nil {
 		return layout.Class(e.addr)
 	}
 	return 0

@@ -10,14 +10,15 @@ package system
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
-	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/system/builtin"
 	"github.com/premain-go/premain/internal/system/index"
 	"github.com/premain-go/premain/internal/system/sysroot"
@@ -46,17 +47,21 @@ type System struct {
 	// fails with a *builtin.UnimplementedError.
 	CallPlaceholder func(t *cpu.Thread, name string) error
 
-	libraries []builtin.Library
-	// exports holds the built-in symbols by C name. It is complete, and no longer
-	// changes, once Builtins has returned.
-	exports map[string]*export
-	// incomplete holds the classes and metaclasses whose methods are yet to be written.
-	incomplete map[layout.Class]func()
+	libraries  []builtin.Library
+	foundation func() []builtin.Library
+	// exports is complete once Builtins has returned. Foundation's come when it is loaded.
+	exports           exportTable
+	foundationExports atomic.Pointer[exportTable]
+	// incomplete has a func() for each layout.Class whose methods are yet to be written.
+	incomplete sync.Map
 
 	// mu guards the placeholders.
 	mu           sync.Mutex
 	placeholders placeholders
 }
+
+// exportTable holds built-in symbols by C name.
+type exportTable map[string]*export
 
 // export is a built-in symbol, which gets its address when it is first needed.
 type export struct {
@@ -69,14 +74,18 @@ type export struct {
 
 // New makes a system with no built-in libraries yet.
 func New(config Config) *System {
-	return &System{config: config, mem: config.Machine.Mem, Index: index.For(config.Platform), incomplete: map[layout.Class]func(){}}
+	return &System{config: config, mem: config.Machine.Mem, Index: index.For(config.Platform)}
 }
 
 // Add adds built-in libraries, before the launch.
 func (s *System) Add(libraries ...builtin.Library) { s.libraries = append(s.libraries, libraries...) }
 
+// AddFoundation adds the parts of Foundation. They are not made until it is loaded,
+// so that a program that does without it pays nothing.
+func (s *System) AddFoundation(parts func() []builtin.Library) { s.foundation = sync.OnceValue(parts) }
+
 // Libraries are those that were added.
-func (s *System) Libraries() []builtin.Library { return s.libraries }
+func (s *System) Libraries() []builtin.Library { return slices.Concat(s.libraries, s.foundation()) }
 
 // Builtins implements dyld.System.
 func (s *System) Builtins() (builtins []dyld.Builtin, err error) {
@@ -84,25 +93,33 @@ func (s *System) Builtins() (builtins []dyld.Builtin, err error) {
 	if err := s.placeholders.init(s.mem); err != nil {
 		return nil, err
 	}
-	s.collectExports()
-	writer := newMetadataWriter(s)
+	var images []*builtinImage
 	for _, name := range [...]string{builtin.LibSystem, builtin.LibObjC, builtin.LibCxx, builtin.Foundation} {
-		var parts []builtin.Library
+		image, err := newBuiltinImage(s.mem, s.installName(name))
+		if err != nil {
+			return nil, err
+		}
 		for _, library := range s.libraries {
 			if library.InstallName == name {
-				parts = append(parts, library)
+				image.parts = append(image.parts, library)
 			}
 		}
-		if len(parts) > 0 {
-			builtins = append(builtins, dyld.Builtin{
-				InstallName: s.installName(name), Init: initializerOf(parts, s.config.Machine),
-				// A program that does not link Foundation must meet the bare runtime.
-				OnDemand: name == builtin.Foundation && !s.config.Analyze,
-			})
-			writer.add(s.installName(name), parts)
-		}
+		images = append(images, image)
+		builtins = append(builtins, dyld.Builtin{InstallName: image.installName, Ranges: []mem.Range{image.Range}, Init: image.initializer(s.config.Machine)})
 	}
-	return builtins, writer.write(builtins)
+	writer, last := newMetadataWriter(s), len(images)-1
+	s.exports = writer.write(s.libraries, images[:last]...)
+	for i, image := range images[:last] {
+		builtins[i].Sections = image.writeSections()
+	}
+	// A program that does not link Foundation must meet the bare runtime.
+	builtins[last].OnDemand = !s.config.Analyze
+	builtins[last].LateSections = func() []dyld.Section {
+		images[last].parts = s.foundation()
+		s.foundationExports.Store(new(writer.write(s.foundation(), images[last])))
+		return images[last].writeSections()
+	}
+	return builtins, nil
 }
 
 // installName is a built-in library's name on this platform.
@@ -113,9 +130,9 @@ func (s *System) installName(onMacOS string) string {
 	return strings.Replace(onMacOS, "/Versions/C/", "/", 1)
 }
 
-func initializerOf(parts []builtin.Library, m *cpu.Machine) cpu.Func {
+func (image *builtinImage) initializer(m *cpu.Machine) cpu.Func {
 	return func(t *cpu.Thread) error {
-		for _, part := range parts {
+		for _, part := range image.parts {
 			if part.Init == nil || m.Engine == nil {
 				continue
 			}
@@ -127,9 +144,9 @@ func initializerOf(parts []builtin.Library, m *cpu.Machine) cpu.Func {
 	}
 }
 
-func (s *System) collectExports() {
+func (s *System) collectExports(libraries []builtin.Library) exportTable {
 	count := 0
-	for _, library := range s.libraries {
+	for _, library := range libraries {
 		for _, funcs := range library.Funcs {
 			count += len(funcs)
 		}
@@ -138,31 +155,41 @@ func (s *System) collectExports() {
 		}
 		count += 3 * len(library.Classes)
 	}
-	s.exports = make(map[string]*export, count)
-	storage := make([]export, 0, count)
-	for _, library := range s.libraries {
+	exports, storage := make(exportTable, count), make([]export, 0, count)
+	for _, library := range libraries {
 		installName := s.installName(library.InstallName)
 		for _, funcs := range library.Funcs {
 			for name, function := range funcs {
 				storage = append(storage, export{library: installName, function: function})
-				s.exports[name] = &storage[len(storage)-1]
+				exports[name] = &storage[len(storage)-1]
 			}
 		}
 		for _, vars := range library.Vars {
 			for name, variable := range vars {
 				storage = append(storage, export{library: installName, variable: variable})
-				s.exports[name] = &storage[len(storage)-1]
+				exports[name] = &storage[len(storage)-1]
 			}
 		}
 	}
+	return exports
+}
+
+func (s *System) export(name string) *export {
+	if e := s.exports[name]; e != nil {
+		return e
+	}
+	if late := s.foundationExports.Load(); late != nil {
+		return (*late)[name]
+	}
+	return nil
 }
 
 // builtin finds a built-in symbol by its C name. A variant such as
 // stat$INODE64 that is not listed is the plain function.
 func (s *System) builtin(name string) (dyld.SystemSymbol, bool) {
-	e := s.exports[name]
+	e := s.export(name)
 	if plain, _, isVariant := strings.Cut(name, "$"); e == nil && isVariant {
-		if e, name = s.exports[plain], plain; e != nil && e.function == nil {
+		if e, name = s.export(plain), plain; e != nil && e.function == nil {
 			e = nil
 		}
 	}
