@@ -14,7 +14,9 @@ const (
 	collectionStorage   = 16
 	collectionCapacity  = 24
 	collectionMutations = 32
-	collectionSize      = 40
+	// arraySlack is how many bytes of the block lie before the first element.
+	arraySlack     = 40
+	collectionSize = 48
 )
 
 type arrayClasses struct {
@@ -127,7 +129,7 @@ func subscriptMethods() []Method {
 func heapArrayMethods() []Method {
 	return append(storedArrayMethods(), Void("-dealloc", "", func(c Call) {
 		c.releaseAll(c.storedElements(c.self()))
-		c.Free(c.Mem.Ptr(c.self() + collectionStorage))
+		c.Free(c.arrayBlock(c.self()))
 		c.dispose()
 	}))
 }
@@ -208,17 +210,42 @@ func arrayEditingMethods() []Method {
 	}
 }
 
-// splice replaces a part of the receiver, an __NSArrayM.
+// splice replaces a part of the receiver, an __NSArrayM. It moves whichever side
+// is shorter, so that both ends are cheap.
 func (c Call) splice(part span, with ...ID) {
 	self, count := c.self(), c.storedCount(c.self())
 	c.limit(count)
 	removed, newCount := c.readWords(c.elementAddr(self, part.start), part.length), count-part.length+size(with)
-	c.reserve(self+collectionStorage, self+collectionCapacity, 8*count, 8*newCount)
-	c.write(c.elementAddr(self, part.start+size(with)), c.bytes(c.elementAddr(self, part.end()), 8*(count-part.end())))
-	c.writeWords(c.elementAddr(self, part.start), mapped(with, c.Retain))
-	c.Mem.SetU64(self+collectionCount, newCount)
+	block, head, tail := c.arrayBlock(self), c.elementAddr(self, 0), c.elementAddr(self, part.end())
+
+	first := head
+	if part.start < count-part.end() {
+		first += 8 * mem.Addr(count-newCount)
+	}
+	newBlock, capacity := block, c.Mem.U64(self+collectionCapacity)
+	if newCount > 0 && (first < block || uint64(first-block)+8*newCount > capacity) {
+		capacity = 8 * (2*newCount + 2)
+		newBlock = c.Alloc(capacity)
+		first = newBlock + 8*mem.Addr(newCount/4)
+		defer c.Free(block)
+	}
+	if first != head {
+		c.write(first, c.bytes(head, 8*part.start))
+	}
+	if newTail := first + 8*mem.Addr(part.start+size(with)); newTail != tail {
+		c.write(newTail, c.bytes(tail, 8*(count-part.end())))
+	}
+	c.writeWords(self+collectionCount, []ID{ID(newCount), first, ID(capacity)})
+	c.Mem.SetPtr(self+arraySlack, first-newBlock)
+	for i, obj := range with {
+		c.Mem.SetPtr(c.elementAddr(self, part.start+uint64(i)), c.Retain(obj))
+	}
 	c.noteMutation(self)
 	c.releaseAll(removed)
+}
+
+func (c Call) arrayBlock(array ID) mem.Addr {
+	return c.elementAddr(array, 0) - c.Mem.Ptr(array+arraySlack)
 }
 
 func (c Call) noteMutation(collection ID) {

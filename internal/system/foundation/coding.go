@@ -71,6 +71,9 @@ func upperFirst(key string) string {
 // accessor is the first of these methods that the object has.
 func (c Call) accessor(obj ID, arguments int, names ...string) (layout.Sel, *convention) {
 	for _, name := range names {
+		if !c.implements(obj, name) {
+			continue
+		}
 		sel := c.objects.Sel(name)
 		if types := c.typesOf(must(c.objects.Method(c.Thread, c.objects.GetClass(obj), sel))); types != "" {
 			if v := c.convention(types); len(v.args) == 2+arguments {

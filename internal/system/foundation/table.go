@@ -1,6 +1,10 @@
 package foundation
 
-import "github.com/premain-go/premain/internal/mem"
+import (
+	"math/bits"
+
+	"github.com/premain-go/premain/internal/mem"
+)
 
 // hashTable is the storage of a dictionary or a set: open addressing over a
 // prime number of slots. With the sizes and hashes that a Mac is seen to use, a
@@ -43,6 +47,16 @@ func slotsFor(count uint64) uint64 {
 	return slots
 }
 
+// home is the first slot that a hash may have. In a large table the hashes of
+// similar strings would crowd together, and are spread.
+func home(hash, slots uint64) uint64 {
+	const large, goldenRatio = 1000, 0x9e3779b97f4a7c15
+	if slots > large {
+		hash, _ = bits.Mul64(hash*goldenRatio, slots)
+	}
+	return hash % slots
+}
+
 func (t hashTable) slots() uint64 { return t.Mem.U64(t.owner + collectionCapacity) }
 
 func (t hashTable) slot(i uint64) mem.Addr {
@@ -56,7 +70,7 @@ func (t hashTable) find(key ID, hash uint64) (uint64, bool) {
 	slots := t.slots()
 	for step := range slots {
 		t.spend(1)
-		i := (hash%slots + step) % slots
+		i := (home(hash, slots) + step) % slots
 		held := t.Mem.Ptr(t.slot(i) + slotKey)
 		if held == 0 {
 			break
@@ -101,7 +115,7 @@ func (t hashTable) put(e Entry, own func(ID) ID) {
 
 func (t hashTable) place(words []ID) {
 	slots := t.slots()
-	i := uint64(words[slotHash/8]) % slots
+	i := home(uint64(words[slotHash/8]), slots)
 	for ; t.Mem.Ptr(t.slot(i)+slotKey) != 0; i = (i + 1) % slots {
 		t.spend(1)
 	}
