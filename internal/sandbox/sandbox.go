@@ -84,7 +84,7 @@ type run struct {
 
 	// partial says that an absent function or method was stood in for.
 	partial bool
-	// doubt names the first thing that it got here and might not get on a device.
+	// doubt names the latest thing that it got here and might not get on a device.
 	doubt string
 	// thrown is the exception that nothing caught.
 	thrown object.ID
@@ -121,7 +121,7 @@ func (s *Sandbox) Current() int {
 	return 0
 }
 
-// Doubt names the first answer that the running code got here and might not get
+// Doubt names the latest answer that the running code got here and might not get
 // on a device, or is "".
 func (s *Sandbox) Doubt() string {
 	if r := s.current(); r != nil {

@@ -52,7 +52,10 @@ func (s *Sandbox) inheritedDoubt(failed *run, selector string) string {
 			shared.variables[variable] = doubt
 		}
 		for _, name := range named.selectors {
-			shared.selectors[name] = doubt
+			// Had it gone on, it might have added the method.
+			if len(r.unfinished) > 0 {
+				shared.selectors[name] = doubt
+			}
 		}
 	}
 	shared.settled = max(shared.settled, failed.id-1)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -25,7 +26,7 @@ func (s *Sandbox) observeDoubts() {
 		s.doubt(name)
 	})
 	system.Request.Observe(func(e event.Request) {
-		if e.MadeUp && s.Doubt() == "" {
+		if e.MadeUp {
 			s.doubt(strings.TrimSuffix(e.Function+"("+s.Display(e.Argument)+")", "()"))
 		}
 	})
@@ -59,11 +60,8 @@ func (s *Sandbox) affect(mark func(*run)) {
 }
 
 func (s *Sandbox) doubt(what string) {
-	s.affect(func(r *run) {
-		if r.doubt == "" {
-			r.doubt = strings.Clone(what)
-		}
-	})
+	what = strings.Clone(what)
+	s.affect(func(r *run) { r.doubt = what })
 }
 
 // judge tells how a run ended that failed with err.
@@ -86,7 +84,7 @@ func (s *Sandbox) judge(r *run, err error, end *event.InitializerEnded) {
 	}
 	if end.Outcome == event.Stopped {
 		r.unfinished = end.Backtrace
-		s.doubt("code that was stopped")
+		s.doubt(cmp.Or(r.doubt, "code that was stopped"))
 	}
 }
 

@@ -82,6 +82,9 @@ func setUp(env *testscript.Env, v variant) {
 			env.Setenv(name, value)
 		}
 	}
+	if stub, err := filepath.Abs(filepath.Join("testdata", "include", "UIKit.tbd")); err == nil {
+		env.Setenv("UIKIT", stub)
+	}
 	if *bin != "" {
 		env.Setenv("PATH", *bin+string(filepath.ListSeparator)+env.Getenv("PATH"))
 	}

@@ -28,6 +28,7 @@ func (l *Library) logFuncs() builtin.Funcs {
 		},
 		"os_log_type_enabled": func(t *cpu.Thread) error { return t.ReturnBool(t.Ptr(0) != 0 && t.Mem.Ptr(t.Ptr(0)+logPrefix) != 0) },
 		"_os_log_impl":        l.osLog, "_os_log_error_impl": l.osLog, "_os_log_debug_impl": l.osLog, "_os_log_fault_impl": l.osLog,
+		"_os_log_internal":    l.oldOSLog,
 		"os_signpost_enabled": returns(0), "os_signpost_id_generate": returns(0), "os_signpost_id_make_with_pointer": returns(0),
 
 		"openlog": nothing, "closelog": nothing, "setlogmask": returns(0xff),
@@ -86,17 +87,30 @@ func (l *Library) logger(source string) formatFunc {
 	}
 }
 
-func (l *Library) osLog(t *cpu.Thread) error {
-	if t.Ptr(1) == 0 || t.Mem.Ptr(t.Ptr(1)+logPrefix) == 0 {
-		return nil
-	}
-	p := printf.Printer{Thread: t, Buf: []byte(t.Mem.CStringView(t.Mem.Ptr(t.Ptr(1) + logPrefix)))}
-	p.Describe = func(object mem.Addr) (string, error) {
+func (l *Library) describer(t *cpu.Thread) func(mem.Addr) (string, error) {
+	return func(object mem.Addr) (string, error) {
 		if l.config.Describe == nil {
 			return object.String(), nil
 		}
 		return l.config.Describe(t, object)
 	}
+}
+
+// oldOSLog is what os_log compiles to for iOS 9: its arguments are not packed.
+func (l *Library) oldOSLog(t *cpu.Thread) error {
+	line, err := printf.Sprint(t, withErrorText(t, prefixArg(t, 3, maxBufferSize)), t.Variadic(4), l.describer(t))
+	if err == nil {
+		l.Log(t, "os_log", line)
+	}
+	return finish(t, 0, err)
+}
+
+func (l *Library) osLog(t *cpu.Thread) error {
+	if t.Ptr(1) == 0 || t.Mem.Ptr(t.Ptr(1)+logPrefix) == 0 {
+		return nil
+	}
+	p := printf.Printer{Thread: t, Buf: []byte(t.Mem.CStringView(t.Mem.Ptr(t.Ptr(1) + logPrefix)))}
+	p.Describe = l.describer(t)
 	values := logValues(t.Mem.Bytes(t.Ptr(4), uint64(uint32(t.Arg(5)))))
 	_, err := p.PrintValues(withErrorText(t, prefixArg(t, 3, maxBufferSize)), values)
 	if err == nil {

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/premain-go/premain/internal/event"
@@ -30,6 +31,10 @@ func (s *StandIn) knownMethod(name string) func(foundation.Call) {
 		return text(s.Objects.Program.Platform.Device().Title())
 	case "-[NSOperationQueue addOperationWithBlock:]":
 		return s.addOperation
+	case "+[NSRegularExpression regularExpressionWithPattern:options:error:]", "-[NSRegularExpression initWithPattern:options:error:]":
+		return func(c foundation.Call) { s.compile(c, name) }
+	case "-[NSRegularExpression numberOfMatchesInString:options:range:]":
+		return func(c foundation.Call) { c.Check(c.ReturnInt(s.countMatches(c, name))) }
 	}
 	return nil
 }
@@ -43,6 +48,37 @@ func (s *StandIn) addOperation(c foundation.Call) {
 	}
 	_, err := c.Thread.Call(s.System.Symbol("dispatch_async"), queue, c.Arg(2))
 	c.Check(err)
+}
+
+// SDKs check their keys with regular expressions, and will not start if that fails.
+// Go's syntax has the usual part of ICU's.
+func (s *StandIn) compile(c foundation.Call, name string) {
+	const caseInsensitive, longest = 1, 1024
+	self, pattern := c.Ptr(0), c.Text(c.Ptr(2))
+	if name[0] == '+' {
+		var err error
+		self, err = s.instanceOf(c.Thread, layout.Class(self))
+		c.Check(err)
+	}
+	if c.Arg(3) == caseInsensitive {
+		pattern = "(?i)" + pattern
+	}
+	delete(s.patterns, self)
+	if c.Arg(3) <= caseInsensitive && len(pattern) <= longest && len(s.patterns) < longest {
+		s.patterns[self], _ = regexp.Compile(pattern)
+	}
+	c.Check(c.ReturnPtr(self))
+}
+
+func (s *StandIn) countMatches(c foundation.Call, name string) int {
+	pattern := s.patterns[c.Ptr(0)]
+	if pattern == nil {
+		s.Events.Assumed.Emit(name)
+		return 0
+	}
+	text := c.Text(c.Send(c.Ptr(2), "substringWithRange:", c.Ptr(4), c.Ptr(5)))
+	c.Check(c.Spend(uint64(len(text) * len(pattern.String()))))
+	return len(pattern.FindAllStringIndex(text, -1))
 }
 
 // announceMethod tells of the file or address that an absent method is given.

@@ -6,6 +6,7 @@
 package standin
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -46,13 +47,15 @@ type StandIn struct {
 	// shared has the objects that class methods such as +sharedSession return.
 	shared    map[string]object.ID
 	demangled map[string]string
+	// patterns has nil for an NSRegularExpression that Go cannot compile.
+	patterns map[object.ID]*regexp.Regexp
 }
 
 // New makes the stand-ins. It leaves guest memory alone.
 func New(config Config) *StandIn {
 	return &StandIn{
 		Config: config, mem: config.Objects.Mem, names: index.For(macho.IOS),
-		shared: map[string]object.ID{}, demangled: map[string]string{},
+		shared: map[string]object.ID{}, demangled: map[string]string{}, patterns: map[object.ID]*regexp.Regexp{},
 	}
 }
 
@@ -104,46 +107,62 @@ func isCxxConstructor(name string) bool {
 
 // CallMethod is what an absent method does. name is such as "-[UIView frame]".
 func (s *StandIn) CallMethod(t *cpu.Thread, name string) error {
-	owner, selector, _ := strings.Cut(strings.TrimSuffix(name[2:], "]"), " ")
 	if known := s.knownMethod(name); known != nil {
 		return s.Foundation.Do(t, known)
 	}
+	owner, selector, _ := strings.Cut(strings.TrimSuffix(name[2:], "]"), " ")
 	s.Events.Assumed.Emit(name)
 	if err := s.Foundation.Do(t, func(c foundation.Call) { s.announceMethod(c, name, selector) }); err != nil {
 		return err
 	}
-	isClassMethod, self := name[0] == '+', t.Ptr(0)
+	if urlMethod := s.urlMethod(name); urlMethod != nil {
+		return s.Foundation.Do(t, func(c foundation.Call) { c.Check(c.ReturnPtr(urlMethod(c))) })
+	}
 	var method index.Method
 	if class, ok := s.names.Class(owner); ok {
-		method, _ = class.Lookup(selector, isClassMethod)
+		method, _ = class.Lookup(selector, name[0] == '+')
 	}
-	cls := s.Objects.GetClass(self)
+	self := t.Ptr(0)
 	switch {
-	case !isClassMethod && isInitializer(selector) && !s.isFoundations(cls):
-		return t.ReturnPtr(self)
-	case name == "+[UIApplication sharedApplication]" && !s.Launched():
-		return t.ReturnZero()
-	case !isClassMethod && !s.Objects.IsTagged(self) && s.isObjectSetter(owner, selector):
-		return s.Objects.Associate(t, self, mem.Addr(s.Objects.Sel(getterOf(selector))), t.Ptr(2), object.PolicyOwns)
-	case !isClassMethod && method.Result.Kind == index.Object && !strings.Contains(selector, ":"):
-		return s.returnProperty(t, selector, method.Result)
-	case !isClassMethod || method.Result.Nullable && !isSingleton(selector):
-		return s.returnMadeUp(t, method.Result)
-	case s.shared[name] == 0 || strings.Contains(selector, ":"):
-		result := method.Result
-		if result.Kind == index.Self || method.Class == 0 && isSingleton(selector) {
-			// The receiver may be a subclass.
-			made, err := s.instanceOf(t, layout.Class(self))
-			s.shared[name] = made
-			return returnObject(t, made, err)
-		}
-		result.Nullable = false
-		made, err := s.madeUp(t, result)
-		s.shared[name] = made
+	case method.Result.Kind == index.Bool && canFail(selector):
+		return t.ReturnBool(true)
+	case name[0] == '+':
+		made, err := s.classResult(t, name, selector, method)
 		return returnObject(t, made, err)
+	case isInitializer(selector) && !s.isFoundations(s.Objects.GetClass(self)):
+		return t.ReturnPtr(self)
+	case !s.Objects.IsTagged(self) && s.isObjectSetter(owner, selector):
+		return s.Objects.Associate(t, self, mem.Addr(s.Objects.Sel(getterOf(selector))), t.Ptr(2), object.PolicyOwns)
+	case method.Result.Kind == index.Object && !strings.Contains(selector, ":"):
+		return s.returnProperty(t, selector, method.Result)
 	}
-	shared, err := s.Objects.Retain(t, s.shared[name])
-	return returnObject(t, shared, err)
+	return s.returnMadeUp(t, method.Result)
+}
+
+// canFail is true of a method whose BOOL says whether it worked. Such methods work.
+func canFail(selector string) bool {
+	return strings.HasSuffix(selector, "rror:") || strings.HasPrefix(selector, "write") || strings.HasPrefix(selector, "create")
+}
+
+// classResult is an instance if the method looks like a factory, and always the
+// same one if it looks like a singleton's.
+func (s *StandIn) classResult(t *cpu.Thread, name, selector string, method index.Method) (made object.ID, err error) {
+	result := method.Result
+	switch {
+	case name == "+[UIApplication sharedApplication]" && !s.Launched():
+		return 0, nil
+	case s.shared[name] != 0:
+		return s.Objects.Retain(t, s.shared[name])
+	case result.Kind == index.Self, result.Class != 0 && result.Class == method.Class, method.Class == 0 && isSingleton(selector):
+		// The receiver may be a subclass.
+		made, err = s.instanceOf(t, layout.Class(t.Ptr(0)))
+	default:
+		made, err = s.madeUp(t, result)
+	}
+	if isSingleton(selector) {
+		s.shared[name] = made
+	}
+	return made, err
 }
 
 // getterOf is "delegate" for "setDelegate:", and "" for what is no setter.

@@ -18,6 +18,11 @@ import (
 // index lists, or a private one that the caller evidently knows of.
 func (s *StandIn) Supply(cls layout.Class, sel layout.Sel, purpose objc.Purpose) {
 	rt := s.Objects.Runtime
+	// A built-in that asks whether there is a method has a way to do without it.
+	byBuiltin := purpose != objc.ToSend && !isGuestsQuestion(rt.Caller())
+	if byBuiltin && purpose == objc.ToProbe {
+		return
+	}
 	found, holder := rt.FindMethod(cls, sel)
 	if holder == 0 || !s.isSystems(holder) || !rt.Machine.Traps().Contains(rt.IMP(found)) {
 		declaring, method := s.declaring(cls, holder, sel)
@@ -30,11 +35,18 @@ func (s *StandIn) Supply(cls layout.Class, sel layout.Sel, purpose objc.Purpose)
 		}
 	}
 	switch {
+	case byBuiltin:
 	case holder == 0:
 		s.guess(cls, sel, purpose)
 	case holder != cls && s.isPartial(cls) && s.isSystems(holder) && (purpose == objc.ToTake || purpose == objc.ToReplace):
 		s.override(cls, holder, found)
 	}
+}
+
+// isGuestsQuestion reports whether the user's code has called the runtime's API.
+func isGuestsQuestion(t *cpu.Thread) bool {
+	trap := t.Machine.TrapAt(t.PC)
+	return trap != nil && trap.Library == builtin.LibObjC
 }
 
 // isPartial reports whether a device has more of a class than there is here.
@@ -97,10 +109,6 @@ func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) 
 		return
 	}
 	if purpose == objc.ToSend || purpose == objc.ToAdd || purpose == objc.ToReplace && !isPrivate {
-		return
-	}
-	// Foundation's own questions, as it forwards a message, are no evidence.
-	if asking := rt.Machine.TrapAt(rt.Caller().PC); asking != nil && strings.HasSuffix(asking.Library, "/Foundation") {
 		return
 	}
 	// Libraries mark their own methods with a prefix: aspects__viewDidLoad.
