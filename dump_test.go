@@ -3,6 +3,7 @@ package premain_test
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -168,5 +169,20 @@ func TestCorpusDumps(t *testing.T) {
 				fixture.New(t, fixture.Target{Arch: strings.TrimSuffix(row.Arch, "e")}).Object("all.o", imports, "-fobjc-arc", "-w")
 			}
 		})
+	}
+}
+
+func BenchmarkDumpJitsiMeet(b *testing.B) {
+	rows := corpus.Images()
+	file := rows[slices.IndexFunc(rows, func(row corpus.Image) bool { return path.Base(row.Path) == "JitsiMeet" })].In(corpus.Dir(b))
+	b.ReportAllocs()
+	for b.Loop() {
+		d, err := premain.Dump(b.Context(), []string{file}, premain.Options{}, premain.DumpOptions{})
+		if err == nil {
+			err = premain.WriteHeader(io.Discard, d)
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
 	}
 }

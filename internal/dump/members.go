@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
@@ -16,8 +17,9 @@ import (
 type memberBuffers struct {
 	methods    []Method
 	properties []Property
-	ivars      []Ivar
-	order      []layout.Method
+	// entries are the addresses of one list's.
+	entries []mem.Addr
+	byName  []*Entry
 }
 
 // members fills the lists of one declaration. A list that cannot be read is
@@ -33,45 +35,62 @@ func (r *reader) membersOf(d *Declaration) members {
 }
 
 func (ms members) finish() {
-	d := ms.d
-	d.Methods = append(d.Methods, ms.r.members.methods...)
-	d.Properties = append(d.Properties, ms.r.members.properties...)
-	markShadowed(len(d.Methods), func(i int) *Entry { return &d.Methods[i].Entry })
-	markShadowed(len(d.Properties), func(i int) *Entry { return &d.Properties[i].Entry })
+	d, buffers := ms.d, &ms.r.members
+	d.Methods, d.Properties = append(d.Methods, buffers.methods...), append(d.Properties, buffers.properties...)
+	buffers.markShadowed(len(d.Methods), func(i int) *Entry { return &d.Methods[i].Entry })
+	buffers.markShadowed(len(d.Properties), func(i int) *Entry { return &d.Properties[i].Entry })
 }
 
-func markShadowed(n int, at func(int) *Entry) {
-	type key struct {
-		name  string
-		class bool
-	}
-	// A map this small stays on the stack.
-	seen := make(map[key]struct{}, n)
+// markShadowed brings the entries of one name together, in their order. The class
+// side comes first, so it stays together too.
+func (b *memberBuffers) markShadowed(n int, at func(int) *Entry) {
+	b.byName = b.byName[:0]
 	for i := range n {
-		entry, before := at(i), len(seen)
-		seen[key{entry.Name, entry.Class}] = struct{}{}
-		entry.Shadowed = len(seen) == before
+		b.byName = append(b.byName, at(i))
+	}
+	slices.SortStableFunc(b.byName, func(a, b *Entry) int {
+		if len(a.Name) != len(b.Name) {
+			return len(a.Name) - len(b.Name)
+		}
+		return strings.Compare(a.Name, b.Name)
+	})
+	for i := 1; i < n; i++ {
+		earlier, entry := b.byName[i-1], b.byName[i]
+		entry.Shadowed = entry.Name == earlier.Name && entry.Class == earlier.Class
 	}
 }
 
-// each reads the entries of a list, which is called what.
-func each[E any](d *Declaration, what string, list func(yield func(E) bool), read func(E)) {
+// entries gives the addresses of a list's entries, or marks the list, which is called what.
+func (ms members) entries(what string, appendEntries func(*mem.Space, []mem.Addr) []mem.Addr) (entries []mem.Addr) {
+	r := ms.r
+	if err := mem.Try(func() {
+		entries = appendEntries(r.mem, r.members.entries[:0])
+		r.text.charge(len(entries))
+	}); err != nil {
+		ms.d.mark("the "+what, err)
+		return nil
+	}
+	r.members.entries = entries
+	return entries
+}
+
+// each reads the entries of a list, and marks those that fault.
+func (ms members) each(what string, entries []mem.Addr, read func(mem.Addr)) {
 	const maxMarks = 10
-	index, marks := 0, 0
-	err := mem.Try(func() {
-		for entry := range list {
-			if err := mem.Try(func() { read(entry) }); err != nil {
-				if marks++; marks > maxMarks {
-					d.mark(fmt.Sprintf("the %s from entry %d on", what, index), err)
-					return
-				}
-				d.mark(fmt.Sprintf("entry %d of the %s", index, what), err)
+	for i, marks := 0, 0; i < len(entries); i, marks = i+1, marks+1 {
+		err := mem.Try(func() {
+			for ; i < len(entries); i++ {
+				read(entries[i])
 			}
-			index++
+		})
+		switch {
+		case err == nil:
+		case marks == maxMarks:
+			ms.d.mark(fmt.Sprintf("the %s from entry %d on", what, i), err)
+			return
+		default:
+			ms.d.mark(fmt.Sprintf("entry %d of the %s", i, what), err)
 		}
-	})
-	if err != nil {
-		d.mark("the "+what, err)
 	}
 }
 
@@ -87,9 +106,13 @@ func (ms members) methods(list layout.MethodList, extended mem.Addr, entry Entry
 	if list == 0 {
 		return
 	}
-	r, m := ms.r, ms.r.mem
-	inOrder := func(yield func(layout.Method) bool) { r.inSourceOrder(list, yield) }
-	each(ms.d, sided(entry, "class methods", "instance methods"), inOrder, func(method layout.Method) {
+	r, m, what := ms.r, ms.r.mem, sided(entry, "class methods", "instance methods")
+	entries := ms.entries(what, list.AppendEntries)
+	if len(entries) > 0 && list.IsSorted(m) {
+		restoreOrder(m, list, entries)
+	}
+	ms.each(what, entries, func(at mem.Addr) {
+		method := layout.Method(at)
 		entry.Name = r.text.keep(method.Name(m))
 		r.members.methods = append(r.members.methods, Method{Entry: entry, Address: r.address(method.StoredIMP(m))})
 		read := &r.members.methods[len(r.members.methods)-1]
@@ -102,28 +125,24 @@ func (ms members) methods(list layout.MethodList, extended mem.Addr, entry Entry
 	})
 }
 
-// inSourceOrder yields a list's methods. Realization sorts them by selector
-// address, which means nothing to a reader; their code is still as it was written.
-func (r *reader) inSourceOrder(list layout.MethodList, yield func(layout.Method) bool) {
-	m := r.mem
-	r.text.charge(list.Len(m))
-	order := slices.AppendSeq(r.members.order[:0], list.All(m))
-	if list.IsSorted(m) {
-		// Of two with one name, the first wins, and must stay the first.
-		rank := func(method layout.Method) mem.Addr { return list.Find(m, method.Sel(m)).StoredIMP(m) }
-		slices.SortStableFunc(order, func(a, b layout.Method) int { return cmp.Compare(rank(a), rank(b)) })
+// restoreOrder undoes realization, which sorts methods by selector address. Their
+// code is still in the order in which they were written.
+func restoreOrder(m *mem.Space, list layout.MethodList, entries []mem.Addr) {
+	// Of two with one name, the first wins, and must stay the first.
+	rank := func(at mem.Addr) mem.Addr {
+		method := layout.Method(at)
+		return cmp.Or(list.Find(m, method.Sel(m)), method).StoredIMP(m)
 	}
-	r.members.order = order
-	slices.Values(order)(yield)
+	slices.SortStableFunc(entries, func(a, b mem.Addr) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
 func (ms members) properties(list layout.PropertyList, entry Entry) {
 	if list == 0 {
 		return
 	}
-	r, m := ms.r, ms.r.mem
-	all := func(yield func(layout.Property) bool) { list.All(m)(yield) }
-	each(ms.d, sided(entry, "class properties", "properties"), all, func(property layout.Property) {
+	r, m, what := ms.r, ms.r.mem, sided(entry, "class properties", "properties")
+	ms.each(what, ms.entries(what, list.AppendEntries), func(at mem.Addr) {
+		property := layout.Property(at)
 		entry.Name = r.text.keep(property.Name(m))
 		r.members.properties = append(r.members.properties, Property{entry, r.text.keep(property.Attributes(m))})
 	})
@@ -133,13 +152,14 @@ func (ms members) protocols(list layout.ProtocolList) {
 	if list == 0 {
 		return
 	}
+	const what = "adopted protocols"
 	r, d := ms.r, ms.d
 	seen := map[string]bool{}
 	for _, name := range d.Protocols {
 		seen[name] = true
 	}
-	each(d, "adopted protocols", list.All(r.mem), func(protocol layout.Protocol) {
-		if name := r.text.keep(Demangle(protocol.MangledName(r.mem))); !seen[name] {
+	ms.each(what, ms.entries(what, list.AppendEntries), func(at mem.Addr) {
+		if name := r.text.keep(Demangle(layout.Protocol(r.mem.Ptr(at)).MangledName(r.mem))); !seen[name] {
 			d.Protocols, seen[name] = append(d.Protocols, name), true
 		}
 	})
@@ -154,17 +174,19 @@ func (ms members) categorySide(category objc.Category, side layout.Side, from *S
 	ms.methods(category.Methods(m, side), 0, entry)
 }
 
-func (r *reader) ivars(c *Class, list layout.IvarList) {
-	m := r.mem
-	r.members.ivars = r.members.ivars[:0]
-	each(&c.Declaration, "ivars", list.All(m), func(ivar layout.Ivar) {
+func (ms members) ivars(list layout.IvarList) []Ivar {
+	r, m := ms.r, ms.r.mem
+	entries := ms.entries("ivars", list.AppendEntries)
+	ivars := make([]Ivar, 0, len(entries))
+	ms.each("ivars", entries, func(at mem.Addr) {
+		ivar := layout.Ivar(at)
 		read := Ivar{Name: r.text.keep(ivar.Name(m)), Type: r.text.share(m, ivar.TypeAddr(m)), Size: ivar.Size(m)}
 		if ivar.OffsetVariable(m) != 0 {
 			read.Offset = ivar.Offset(m)
 		}
-		r.members.ivars = append(r.members.ivars, read)
+		ivars = append(ivars, read)
 	})
-	c.Ivars = append(c.Ivars, r.members.ivars...)
+	return ivars
 }
 
 // markOptionalProperties goes by the getters, since only recent compilers say so

@@ -206,9 +206,9 @@ func (r *reader) class(c *Class, at mem.Addr) bool {
 			c.SuperclassMissing = !c.Swift && cls.Superclass(m) == 0
 		})
 	}
-	c.try("the ivars", func() { r.ivars(c, ro.Ivars(m)) })
 
 	members := r.membersOf(&c.Declaration)
+	c.try("the ivars", func() { c.Ivars = members.ivars(ro.Ivars(m)) })
 	c.try("the metaclass", func() { r.classSide(members, cls, cls.Isa(m).RO(m), layout.ClassSide) })
 	c.try("the categories", func() { r.classSide(members, cls, ro, layout.InstanceSide) })
 	members.finish()

@@ -119,7 +119,8 @@ func (p *parser) quoted() string {
 }
 
 func (p *parser) parseSignature() *Signature {
-	s := &Signature{Result: p.parseSlot()}
+	const usualArgs = 4
+	s := &Signature{Result: p.parseSlot(), Args: make([]Slot, 0, usualArgs)}
 	for !p.atEnd() && !p.nextIn(">") {
 		start := p.at
 		if s.Args = append(s.Args, p.parseSlot()); p.at == start {

@@ -1,6 +1,9 @@
 package encoding
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // RestoreVectors finds the arguments of a method for which clang wrote no type, as
 // it does for SIMD vectors, and gives each its size as Len. Their offsets have run
@@ -8,6 +11,9 @@ import "strconv"
 func (s *Signature) RestoreVectors() {
 	total, err := strconv.ParseUint(s.Result.Offset, 10, 32)
 	if err != nil {
+		return
+	}
+	if !slices.ContainsFunc(s.Args, func(slot Slot) bool { return exceeds(slot.Offset, s.Result.Offset) }) {
 		return
 	}
 	var args []Slot
@@ -37,6 +43,9 @@ func (s *Signature) RestoreVectors() {
 	}
 	s.Args = args
 }
+
+// exceeds compares two numbers as they are written.
+func exceeds(a, b string) bool { return len(a) > len(b) || len(a) == len(b) && a > b }
 
 // numberAbove reads the fewest digits that make a number above floor. The length
 // is 0 if there are none.

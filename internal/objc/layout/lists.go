@@ -164,10 +164,7 @@ type ProtocolList mem.Addr
 // All yields the protocols as listed, which need not be the winning definitions.
 func (l ProtocolList) All(m *mem.Space) iter.Seq[Protocol] {
 	return func(yield func(Protocol) bool) {
-		if l == 0 {
-			return
-		}
-		entries := newList(m, mem.Addr(l)+listHeader, 8, m.U64(mem.Addr(l)), 8)
+		entries := l.entries(m)
 		for i := 0; i < entries.count && yield(Protocol(m.Ptr(entries.at(i)))); i++ {
 		}
 	}

@@ -7,7 +7,6 @@
 package header
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -59,7 +58,10 @@ type writer struct {
 	speller
 	text      []byte
 	arguments argumentNames
-	accessors map[accessor]*property
+	// accessors has the properties of one declaration by the names of their
+	// accessors, and owners the property of each of its methods, or nil.
+	accessors accessorTable
+	owners    []*property
 	// offsets asks for those of ivars.
 	offsets bool
 
@@ -77,6 +79,25 @@ func newWriter(image *dump.Image) *writer {
 		speller:    speller{boolIsChar: image.Arch == "x86_64" && image.Platform == "macos", records: newRecordTable()},
 		signatures: map[string]*methodTypes{}, variables: map[variableKey]*variable{}, properties: map[string]*property{},
 		turn: 1,
+	}
+}
+
+// reader is a writer that can spell only what this one has spelt. Any number of
+// them may run at once.
+func (w *writer) reader() *writer {
+	return &writer{signatures: w.signatures, variables: w.variables, properties: w.properties, turn: w.turn}
+}
+
+// spellMembers spells all the types that writing the members will look up.
+func (w *writer) spellMembers(d *dump.Declaration) {
+	blocks := blockGetters(d)
+	for i := range d.Properties {
+		if p := &d.Properties[i]; !isCopied(p, d) {
+			w.typeOfProperty(withBlockType(*p, blocks))
+		}
+	}
+	for i := range d.Methods {
+		w.typesOfMethod(&d.Methods[i])
 	}
 }
 
@@ -229,7 +250,7 @@ func (w *writer) end(d *dump.Declaration) {
 // members writes those that are optional, or those that are not, and reports
 // whether there are others. Accessors come last, since the properties tell of them.
 func (w *writer) members(d *dump.Declaration, optional bool) (others bool) {
-	w.accessors = map[accessor]*property{}
+	w.accessors.reset()
 	var previous *dump.Entry
 	var copied []string
 	blocks := blockGetters(d)
@@ -237,7 +258,7 @@ func (w *writer) members(d *dump.Declaration, optional bool) (others bool) {
 		switch p := &d.Properties[i]; {
 		case p.Optional != optional:
 			others = true
-		case isNSObjects(p) && len(d.Protocols) > 0:
+		case isCopied(p, d):
 			if !p.Shadowed {
 				copied = append(copied, p.Name)
 			}
@@ -254,12 +275,16 @@ func (w *writer) members(d *dump.Declaration, optional bool) (others bool) {
 		w.put("// Properties of <NSObject>: ", strings.Join(copied, ", "), "\n")
 	}
 	// A merged class stays in lookup order.
-	merged := slices.ContainsFunc(d.Methods, func(m dump.Method) bool { return m.From != nil })
+	merged := false
+	w.owners = w.owners[:0]
+	for i := range d.Methods {
+		m := &d.Methods[i]
+		w.owners, merged = append(w.owners, w.accessors.side(m.Class)[m.Name]), merged || m.From != nil
+	}
 	for _, accessors := range [...]bool{false, true} {
 		previous = nil
 		for i := range d.Methods {
-			m := &d.Methods[i]
-			owner := w.accessors[accessor{m.Name, m.Class}]
+			m, owner := &d.Methods[i], w.owners[i]
 			if m.Optional != optional {
 				others = true
 			} else if accessors == (owner != nil && !merged) {

@@ -50,7 +50,7 @@ func (w *writer) signature(types string) *methodTypes {
 		parsed.RestoreVectors()
 		w.records.learnSignature(parsed)
 		w.records.measure(parsed)
-		slots := []string{w.slot(parsed.Result.Type, false)}
+		slots := append(make([]string, 0, len(parsed.Args)-1), w.slot(parsed.Result.Type, false))
 		for _, argument := range parsed.Args[2:] {
 			slots = append(slots, w.slot(argument.Type, true))
 		}
@@ -58,14 +58,20 @@ func (w *writer) signature(types string) *methodTypes {
 	})
 }
 
+// typesOfMethod prefers the extended types, if they fit the selector.
+func (w *writer) typesOfMethod(m *dump.Method) []string {
+	if m.ExtendedTypes != "" {
+		if slots := w.signature(m.ExtendedTypes).slots; len(slots) == strings.Count(m.Name, ":")+1 {
+			return slots
+		}
+	}
+	return w.signature(m.Types).slots
+}
+
 // method writes a method. One that is an accessor takes the type of its property,
 // which names the class where the method's own encoding says only id.
 func (w *writer) method(m *dump.Method, accessorOf *property) {
-	sign, count := when(m.Class, "+ ", "- "), strings.Count(m.Name, ":")
-	slots := w.signature(cmp.Or(m.ExtendedTypes, m.Types)).slots
-	if len(slots) != count+1 {
-		slots = w.signature(m.Types).slots
-	}
+	sign, count, slots := when(m.Class, "+ ", "- "), strings.Count(m.Name, ":"), w.typesOfMethod(m)
 	switch {
 	case len(slots) != count+1:
 		w.put("// ", sign, remark(m.Name))
@@ -128,13 +134,17 @@ func (w *writer) variable(encoded string, byName bool) *variable {
 	})
 }
 
-// ivar writes an ivar, under another name if renamed has one for it.
-func (w *writer) ivar(c *dump.Class, ivar *dump.Ivar, renamed map[string]string) {
+func (w *writer) typeOfIvar(c *dump.Class, ivar *dump.Ivar) *variable {
 	// A property and its ivar must have one type, and two anonymous structures are two.
 	byName := strings.Contains(ivar.Type, "?=") && slices.ContainsFunc(c.Properties, func(p dump.Property) bool {
 		return strings.HasSuffix(p.Attributes, ",V"+ivar.Name)
 	})
-	v, name := w.variable(ivar.Type, byName), cmp.Or(renamed[ivar.Name], identifier(ivar.Name))
+	return w.variable(ivar.Type, byName)
+}
+
+// ivar writes an ivar, under another name if renamed has one for it.
+func (w *writer) ivar(c *dump.Class, ivar *dump.Ivar, renamed map[string]string) {
+	v, name := w.typeOfIvar(c, ivar), cmp.Or(renamed[ivar.Name], identifier(ivar.Name))
 	d, about := v.declarator, v.cxxName
 	switch {
 	case d.before == "":
@@ -167,9 +177,12 @@ func (p *property) refines(slot string) bool {
 	return p.object != "" && (slot == "id" || strings.TrimPrefix(slot, "struct ") == p.object)
 }
 
-// isNSObjects reports whether a property is one that the compiler copies into each
+// isCopied reports whether a property is one that the compiler copies into each
 // class that adopts the protocol NSObject.
-func isNSObjects(p *dump.Property) bool {
+func isCopied(p *dump.Property, d *dump.Declaration) bool {
+	if len(d.Protocols) == 0 {
+		return false
+	}
 	switch p.Name {
 	case "hash":
 		return p.Attributes == "TQ,R"
@@ -187,14 +200,35 @@ type accessor struct {
 	class bool
 }
 
+// accessorTable has a map for instances and one for the class.
+type accessorTable [2]map[string]*property
+
+func (t *accessorTable) side(class bool) map[string]*property {
+	if class {
+		return t[1]
+	}
+	return t[0]
+}
+
+func (t *accessorTable) reset() {
+	// Clearing takes as long as the map has ever been.
+	const worthKeeping = 32
+	for i := range t {
+		if t[i] == nil || len(t[i]) > worthKeeping {
+			t[i] = map[string]*property{}
+		}
+		clear(t[i])
+	}
+}
+
 // noteAccessors enters the methods that a property implies.
 func (w *writer) noteAccessors(p *dump.Property, spelling *property) {
-	w.accessors[accessor{cmp.Or(spelling.Getter, p.Name), p.Class}] = spelling
+	w.accessors.side(p.Class)[cmp.Or(spelling.Getter, p.Name)] = spelling
 	if setter := spelling.Setter; !spelling.ReadOnly {
 		if setter == "" {
-			setter = "set" + strings.ToUpper(p.Name[:1]) + p.Name[1:] + ":"
+			setter = "set" + string([]byte{upper(p.Name[0])}) + p.Name[1:] + ":"
 		}
-		w.accessors[accessor{setter, p.Class}] = spelling
+		w.accessors.side(p.Class)[setter] = spelling
 	}
 }
 
@@ -221,13 +255,17 @@ func withBlockType(p dump.Property, getters map[accessor]string) dump.Property {
 	return p
 }
 
-func (w *writer) property(p dump.Property) {
+func (w *writer) typeOfProperty(p dump.Property) (spelling *property, ivar string) {
 	// The ivar comes last, and is all that tells most properties of a type apart.
-	shared, ivar := p.Attributes, ""
+	shared := p.Attributes
 	if i := strings.LastIndex(shared, ",V"); i >= 0 && isWord(shared[i+2:]) {
 		shared, ivar = shared[:i], shared[i+2:]
 	}
-	spelling := recall(w, w.properties, shared, func() *property { return w.spellProperty(encoding.ParseProperty(shared)) })
+	return recall(w, w.properties, shared, func() *property { return w.spellProperty(encoding.ParseProperty(shared)) }), ivar
+}
+
+func (w *writer) property(p dump.Property) {
+	spelling, ivar := w.typeOfProperty(p)
 	if spelling.before == "" || !isIdentifier(p.Name) {
 		w.put("// @property ", remark(p.Name))
 		w.endLine(0, p.Attributes)

@@ -11,10 +11,11 @@ import (
 )
 
 func isWordRune(r rune) bool {
-	if r < utf8.RuneSelf {
-		return 'a' <= r|0x20 && r|0x20 <= 'z' || r == '_' || r == '$' || '0' <= r && r <= '9'
-	}
-	return unicode.IsLetter(r) || unicode.IsMark(r) && unicode.IsGraphic(r)
+	return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10 || isRareWordRune(r)
+}
+
+func isRareWordRune(r rune) bool {
+	return r == '_' || r == '$' || r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsMark(r))
 }
 
 // isWord reports whether text has the form of an identifier. It may be reserved.
@@ -31,12 +32,14 @@ func isIdentifier(text string) bool { return isWord(text) && !isReserved(text) }
 
 // isSelector reports whether a method of this name can be declared.
 func isSelector(name string) bool {
-	for piece := range strings.SplitSeq(name, ":") {
-		if piece != "" && !isWord(piece) {
+	previous, hasColon := ':', false
+	for _, r := range name {
+		if r != ':' && !isWordRune(r) || previous == ':' && '0' <= r && r <= '9' {
 			return false
 		}
+		previous, hasColon = r, hasColon || r == ':'
 	}
-	return name != "" && (strings.HasSuffix(name, ":") || !strings.Contains(name, ":"))
+	return name != "" && (previous == ':' || !hasColon)
 }
 
 // isReserved knows the keywords of C, and the macros that any header may meet.
@@ -155,6 +158,13 @@ func (a *argumentNames) next(piece string, index int) []byte {
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
 func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func upper(c byte) byte {
+	if isLower(c) {
+		return c &^ 0x20
+	}
+	return c
+}
 
 // subject is the part of a selector's piece that tells what its argument is:
 // what follows "set" or the last preposition, or else the first piece's last word.

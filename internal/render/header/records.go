@@ -91,7 +91,7 @@ func (table *recordTable) learnSignature(signature *encoding.Signature) {
 
 func (table *recordTable) learnRecord(t *encoding.Type) string {
 	tag := string(rune(t.Kind)) + t.Name
-	parts := []string{tag, "="}
+	parts := append(make([]string, 0, len(t.Fields)+3), tag, "=")
 	for _, field := range t.Fields {
 		parts = append(parts, table.learn(field.Type))
 	}
