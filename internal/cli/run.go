@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +20,7 @@ func newRun() *cobra.Command {
 		Short: "Run a Mach-O program, or compile sources and run them",
 		Long: `Launch a Mach-O program and call its main function. PROGRAM may instead be one
 or more .m, .mm, .c or .cpp files, which are compiled first, as by premain cc.
-As in Xcode, sources that import Foundation get ARC, unless they count references
-by hand or --cflag -fno-objc-arc is given.
+As with clang, ARC is off unless --cflag -fobjc-arc is given.
 
 The program is not sandboxed. OBJC_ and DYLD_ variables work as on a Mac; set
 OBJC_HELP=1 for a list. premain exits as the program does, and with 128 plus the
@@ -82,26 +79,6 @@ func compile(cmd *cobra.Command, arch string, args []string) (program string, re
 	if arch != "" {
 		args = append(args, "-arch", arch)
 	}
-	job := sdk.Job{Args: args, Stdout: cmd.ErrOrStderr(), Stderr: cmd.ErrOrStderr()}
-	if isFromXcode(args) {
-		var said bytes.Buffer
-		program, remove, err = compiler.Program(cmd.Context(), sdk.Job{Args: append(slices.Clip(args), "-fobjc-arc"), Stdout: &said, Stderr: &said})
-		if err == nil || !regexp.MustCompile(`error: .*(\bARC\b|automatic reference counting|bridged cast)`).Match(said.Bytes()) {
-			_, _ = said.WriteTo(job.Stderr)
-			return program, remove, clangStatus(err)
-		}
-	}
-	program, remove, err = compiler.Program(cmd.Context(), job)
+	program, remove, err = compiler.Program(cmd.Context(), sdk.Job{Args: args, Stdout: cmd.ErrOrStderr(), Stderr: cmd.ErrOrStderr()})
 	return program, remove, clangStatus(err)
-}
-
-// isFromXcode reports whether sources import Foundation and no flag says how they
-// count references. Such code expects Xcode's default, ARC, and without it would
-// often compile and then leak.
-func isFromXcode(args []string) bool {
-	importsFoundation := func(arg string) bool {
-		source, _ := os.ReadFile(arg)
-		return sdk.IsSource(arg) && bytes.Contains(source, []byte("<Foundation/"))
-	}
-	return !slices.Contains(args, "-fobjc-arc") && !slices.Contains(args, "-fno-objc-arc") && slices.ContainsFunc(args, importsFoundation)
 }
