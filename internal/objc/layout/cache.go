@@ -27,6 +27,9 @@ const (
 	// EndMarker is the selector of the last bucket on x86-64.
 	EndMarker   = 1
 	maxCapacity = 1 << 16
+	// From keptCapacity on, a table that grows keeps its entries. Apple's never
+	// does, but a miss costs more here, and such a class has many to make again.
+	keptCapacity = 64
 )
 
 // table is one set of buckets.
@@ -107,8 +110,8 @@ func (Cache) Reset(m *mem.Space, cls Class, empty mem.Addr) {
 	m.SetU64(cls.Addr()+ClassCacheMask, 0)
 }
 
-// Insert caches an implementation. A table that is too full is replaced by an
-// empty one of twice the size.
+// Insert caches an implementation. A table that is too full is replaced by one of
+// twice the size.
 func (c Cache) Insert(m *mem.Space, cls Class, sel Sel, imp mem.Addr) {
 	if sel <= EndMarker {
 		return
@@ -125,7 +128,8 @@ func (c Cache) Insert(m *mem.Space, cls Class, sel Sel, imp mem.Addr) {
 			if capacity == maxCapacity {
 				return
 			}
-			t, count = c.grow(m, cls, capacity), 1
+			t, count = c.grow(m, cls, capacity)
+			count++
 			bucket, _ = c.probe(m, t, sel)
 		}
 		m.SetU16(cls.Addr()+ClassOccupied, uint16(count))
@@ -141,22 +145,33 @@ func (c Cache) fits(count, capacity uint64) bool {
 	return count+1 <= capacity*3/4
 }
 
-func (c Cache) grow(m *mem.Space, cls Class, old uint64) table {
+// grow also gives the number of entries that it kept.
+func (c Cache) grow(m *mem.Space, cls Class, old uint64) (t table, kept uint64) {
 	capacity := max(2*old, 4)
 	if c.ARM64 {
 		capacity = max(2*old, 2)
 	}
-	buckets := m.Heap.Alloc(nil, capacity*BucketSize)
-	if c.ARM64 {
-		m.Atomic64(cls.Addr() + ClassCache).Store(uint64(buckets) | (capacity-1)<<CacheMaskShift)
-		return c.table(m, cls)
+	t = c.table(m, cls)
+	t.buckets, t.mask = m.Heap.Alloc(nil, capacity*BucketSize), mem.Addr(capacity-1)
+	if last := t.buckets + t.mask*BucketSize; !c.ARM64 {
+		m.SetU64(last, EndMarker)
+		m.SetPtr(last+8, t.buckets)
 	}
-	last := buckets + mem.Addr(capacity-1)*BucketSize
-	m.SetU64(last, EndMarker)
-	m.SetPtr(last+8, buckets)
-	m.Atomic64(cls.Addr() + ClassCache).Store(uint64(buckets))
-	m.Atomic32(cls.Addr() + ClassCacheMask).Store(uint32(capacity - 1))
-	return c.table(m, cls)
+	if old >= keptCapacity {
+		for sel, imp := range c.All(m, cls) {
+			bucket, _ := c.probe(m, t, sel)
+			m.SetPtr(bucket+t.imp, imp^cls.Addr())
+			m.SetU64(bucket+t.sel, uint64(sel))
+			kept++
+		}
+	}
+	if c.ARM64 {
+		m.Atomic64(cls.Addr() + ClassCache).Store(uint64(t.buckets | t.mask<<CacheMaskShift))
+		return t, kept
+	}
+	m.Atomic64(cls.Addr() + ClassCache).Store(uint64(t.buckets))
+	m.Atomic32(cls.Addr() + ClassCacheMask).Store(uint32(t.mask))
+	return t, kept
 }
 
 // All yields the cached selectors and their implementations.
