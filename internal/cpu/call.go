@@ -53,27 +53,34 @@ func (t *Thread) CallWith(target mem.Addr, args Arguments) (Results, error) {
 // belongs to no built-in: it is where the thread began.
 func (t *Thread) Suspended() []Registers { return t.suspended }
 
-// savedVectors covers the arguments and arm64's callee-saved d8 to d15.
-const savedVectors = 16
-
 func (t *Thread) suspend() {
 	depth := len(t.suspended)
 	if depth == cap(t.suspended) {
 		t.suspended = append(t.suspended, Registers{})
 	}
 	t.suspended = t.suspended[:depth+1]
-	copyRegisters(&t.suspended[depth], &t.Registers)
+	t.copyRegisters(&t.suspended[depth], &t.Registers)
 }
 
 func (t *Thread) resume() {
 	depth := len(t.suspended) - 1
-	copyRegisters(&t.Registers, &t.suspended[depth])
+	t.copyRegisters(&t.Registers, &t.suspended[depth])
 	t.suspended, t.jumped = t.suspended[:depth], false
 }
 
-func copyRegisters(to, from *Registers) {
-	to.X, to.PC = from.X, from.PC
-	*(*[savedVectors]Vector)(to.V[:]) = [savedVectors]Vector(from.V[:])
+// copyRegisters covers the vectors that hold arguments, and arm64's callee-saved
+// d8 to d15. It copies in pieces that are small enough to need no call.
+func (t *Thread) copyRegisters(to, from *Registers) {
+	to.PC = from.PC
+	copyHalf := func(x, v int) {
+		*(*[8]uint64)(to.X[x:]) = [8]uint64(from.X[x:])
+		*(*[8]uint64)(to.X[x+8:]) = [8]uint64(from.X[x+8:])
+		*(*[4]Vector)(to.V[v:]) = [4]Vector(from.V[v:])
+		*(*[4]Vector)(to.V[v+4:]) = [4]Vector(from.V[v+4:])
+	}
+	if copyHalf(0, 0); t.ABI.Arch == ARM64 {
+		copyHalf(16, 8)
+	}
 }
 
 func (t *Thread) run(target mem.Addr, args []uint64, stack []byte) error {

@@ -35,8 +35,9 @@ const (
 	classCount   = MaxTiny/Quantum + (maxSmall-MaxTiny)/smallStep + 1
 	batchBytes   = PageSize
 	hugePageSize = 2 << 20
-	// A freed block above this size goes back to the host.
-	maxKeptLarge = 256 << 10
+	// Freed large blocks stay mapped up to this total, since new pages are dear.
+	// The rest go back to the host.
+	maxKeptLarge = 64 << 20
 )
 
 // ErrBadFree is the cause of the fault of freeing what is not a live block.
@@ -70,12 +71,18 @@ type Heap struct {
 	top       Addr
 	batches   [classCount][]FreeList
 	uncarved  [classCount]Range
-	large     map[uint64][]Addr
+	large     map[uint64][]spareLarge
+	keptLarge uint64
+}
+
+type spareLarge struct {
+	at     Addr
+	mapped bool
 }
 
 func (h *Heap) init(s *Space) {
 	h.space, h.Spans, h.top = s, &s.tables.spans, heapBottom
-	h.large = map[uint64][]Addr{}
+	h.large = map[uint64][]spareLarge{}
 }
 
 func classOf(size uint64) uint64 {
@@ -112,9 +119,14 @@ func (h *Heap) Alloc(c *Cache, size uint64) Addr {
 
 // TryAlloc returns a zeroed block, or 0 when memory is out. A block whose size
 // is a power of two is aligned to that size, up to SpanSize.
-func (h *Heap) TryAlloc(c *Cache, size uint64) Addr {
+func (h *Heap) TryAlloc(c *Cache, size uint64) Addr { return h.alloc(c, size, true) }
+
+// Malloc is TryAlloc, but like a Mac's it zeroes only tiny blocks.
+func (h *Heap) Malloc(c *Cache, size uint64) Addr { return h.alloc(c, size, size <= MaxTiny) }
+
+func (h *Heap) alloc(c *Cache, size uint64, zeroed bool) Addr {
 	if size > maxSmall {
-		return h.allocLarge(size)
+		return h.allocLarge(size, zeroed)
 	}
 	if c == nil {
 		h.sharedMu.Lock()
@@ -131,6 +143,9 @@ func (h *Heap) TryAlloc(c *Cache, size uint64) Addr {
 	a := list.Head
 	list.Head = h.space.Ptr(a)
 	list.Count--
+	if !zeroed {
+		class = 1 // The link and the mark must still go.
+	}
 	clear(h.space.Writable(a, sizeOfClass(class)))
 	return a
 }
@@ -319,7 +334,7 @@ func (h *Heap) grow(size uint64, align Addr) Addr {
 	return start
 }
 
-func (h *Heap) allocLarge(size uint64) (a Addr) {
+func (h *Heap) allocLarge(size uint64, zeroed bool) (a Addr) {
 	if size > uint64(Top-heapBottom) {
 		return 0
 	}
@@ -327,9 +342,11 @@ func (h *Heap) allocLarge(size uint64) (a Addr) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if spare := h.large[size]; len(spare) > 0 {
-		a = spare[len(spare)-1]
-		if size <= maxKeptLarge {
-			clear(h.space.Writable(a, size))
+		last := spare[len(spare)-1]
+		if a = last.at; last.mapped {
+			if h.keptLarge -= size; zeroed {
+				clear(h.space.Writable(a, size))
+			}
 		} else if h.space.Map(a, size, ReadWrite) != nil {
 			return 0
 		}
@@ -345,7 +362,10 @@ func (h *Heap) freeLarge(a Addr, size uint64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.Spans[a>>SpanShift] = 0
-	if size <= maxKeptLarge || h.space.Unmap(a, size) == nil {
-		h.large[size] = append(h.large[size], a)
+	if h.keptLarge+size <= maxKeptLarge {
+		h.keptLarge += size
+		h.large[size] = append(h.large[size], spareLarge{a, true})
+	} else if h.space.Unmap(a, size) == nil {
+		h.large[size] = append(h.large[size], spareLarge{a, false})
 	}
 }

@@ -192,14 +192,21 @@ func (rt *Runtime) ClassConforms(cls layout.Class, p layout.Protocol) (bool, err
 }
 
 func (rt *Runtime) classConforms(cls layout.Class, p layout.Protocol) bool {
-	lists := slices.Collect(rt.protocolLists(cls))
-	for _, waiting := range rt.categories.waiting[cls] {
-		if waiting.side == layout.InstanceSide {
-			lists = append(lists, waiting.Protocols(rt.Mem))
+	conforms := func(list layout.ProtocolList) bool {
+		for own := range list.All(rt.Mem) {
+			if rt.protocolConforms(rt.remapProtocol(own), p) {
+				return true
+			}
+		}
+		return false
+	}
+	for list := range rt.protocolLists(cls) {
+		if conforms(list) {
+			return true
 		}
 	}
-	for _, list := range lists {
-		if slices.ContainsFunc(rt.winners(list), func(own layout.Protocol) bool { return rt.protocolConforms(own, p) }) {
+	for _, waiting := range rt.categories.waiting[cls] {
+		if waiting.side == layout.InstanceSide && conforms(waiting.Protocols(rt.Mem)) {
 			return true
 		}
 	}

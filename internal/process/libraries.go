@@ -56,7 +56,7 @@ func (p *Process) addLibraries() {
 	p.libobjc = libobjc.New(p.objects)
 	p.System.Add(p.libc.Builtin(), dl.Builtin(), p.threads.Builtin(), p.libobjc.Blocks(), p.libobjc.Builtin(), p.libobjc.API(p.openMessageLog))
 	if _, native := p.Machine.Engine.(cpu.FastPaths); native && !slices.Contains(p.Env, "PREMAIN_FAST_PATHS=0") {
-		p.System.Add(p.fastPaths.Attach(fastpath.Libraries{Objects: p.objects, Threads: p.threads}))
+		p.System.Add(p.fastPaths.Attach(fastpath.Libraries{Objects: p.objects, C: p.libc, Threads: p.threads}))
 	}
 	cxx := p.newCxx()
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)

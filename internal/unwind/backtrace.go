@@ -24,7 +24,7 @@ func (u *Unwinder) Backtrace(t *cpu.Thread) []mem.Addr {
 	}
 	for len(frames) < MaxFrames {
 		if onTrack && !c.InBuiltin() && c.inCode(c.PC-1) {
-			frames = append(frames, c.shownPC())
+			frames = c.appendShown(frames)
 			onTrack = c.stepSomehow() == nil
 			continue
 		}
@@ -37,12 +37,17 @@ func (u *Unwinder) Backtrace(t *cpu.Thread) []mem.Addr {
 	return frames
 }
 
-// shownPC makes a fast path's frame look like that of any other built-in.
-func (c *Cursor) shownPC() mem.Addr {
-	if trap := c.thread.Machine.TrapAround(c.PC); trap != nil {
-		return trap.Addr
+// appendShown makes a fast path's frame look like that of any other built-in. Code
+// of no library is a part of the built-in that called it.
+func (c *Cursor) appendShown(frames []mem.Addr) []mem.Addr {
+	switch trap := c.thread.Machine.TrapAround(c.PC); {
+	case trap == nil:
+		return append(frames, c.PC)
+	case trap.Library == "":
+		return frames
+	default:
+		return append(frames, trap.Addr)
 	}
-	return c.PC
 }
 
 func (c *Cursor) inCode(pc mem.Addr) bool {

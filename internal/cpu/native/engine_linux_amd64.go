@@ -14,6 +14,9 @@ const (
 	slotRegisters = slotContext - 8
 	slotExit      = slotContext - 16
 	slotScratch   = slotContext - 24
+	slotRounding  = slotContext - 32
+	// TSDBytes is how much they take.
+	TSDBytes = slotContext + 8 - slotRounding
 )
 
 // For assembly, which sees only this package's names.

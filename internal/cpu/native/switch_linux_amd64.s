@@ -157,6 +157,8 @@ ownRounding:
 
 // exit is where a trap leads, with the trap's offset pushed.
 TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
+	// This is slow, so it starts first.
+	STMXCSR const_slotRounding(GS)
 	STORE_ALL
 	MOVQ 0(SP), CX
 	MOVQ CX, context_trapOffset(BX)
@@ -164,8 +166,7 @@ TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
 	STORE(CX, const_rsp)
 
 	// Go, and other guest threads, must not compute in this thread's rounding mode.
-	STMXCSR context_rounding(BX)
-	MOVL    context_rounding(BX), CX
+	MOVL    const_slotRounding(GS), CX
 	ANDL    $~MXCSR_STATUS, CX
 	CMPL    CX, $MXCSR_DEFAULT
 	JNE     unusual
@@ -173,6 +174,8 @@ TEXT exit<>(SB), NOSPLIT|NOFRAME, $0
 	BACK_TO_RUN
 
 unusual:
+	MOVL    const_slotRounding(GS), CX
+	MOVL    CX, context_rounding(BX)
 	LDMXCSR defaultMXCSR<>(SB)
 	BACK_TO_RUN
 

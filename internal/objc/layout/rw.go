@@ -33,7 +33,7 @@ const (
 	RWSize  = 32
 	RWESize = 48
 
-	rwROOrExt       = 8
+	RWROOrExt       = 8
 	rwFirstSubclass = 16
 	rwNextSibling   = 24
 )
@@ -49,18 +49,18 @@ func (r RW) Clear(m *mem.Space, flags RWFlags) { m.Atomic32(mem.Addr(r)).And(^ui
 
 // Ext is the extension, or 0.
 func (r RW) Ext(m *mem.Space) RWE {
-	if word := m.Ptr(mem.Addr(r) + rwROOrExt); word&1 != 0 {
+	if word := m.Ptr(mem.Addr(r) + RWROOrExt); word&1 != 0 {
 		return RWE(word - 1)
 	}
 	return 0
 }
 
 // SetExt installs an extension.
-func (r RW) SetExt(m *mem.Space, ext RWE) { m.Atomic64(mem.Addr(r) + rwROOrExt).Store(uint64(ext) | 1) }
+func (r RW) SetExt(m *mem.Space, ext RWE) { m.Atomic64(mem.Addr(r) + RWROOrExt).Store(uint64(ext) | 1) }
 
 // RO is the class_ro.
 func (r RW) RO(m *mem.Space) RO {
-	word := m.Ptr(mem.Addr(r) + rwROOrExt)
+	word := m.Ptr(mem.Addr(r) + RWROOrExt)
 	if word&1 != 0 {
 		return RO(m.Ptr(word - 1))
 	}
@@ -72,7 +72,7 @@ func (r RW) SetRO(m *mem.Space, ro RO) {
 	if ext := r.Ext(m); ext != 0 {
 		ext.SetRO(m, ro)
 	} else {
-		m.SetPtr(mem.Addr(r)+rwROOrExt, mem.Addr(ro))
+		m.SetPtr(mem.Addr(r)+RWROOrExt, mem.Addr(ro))
 	}
 }
 

@@ -98,16 +98,16 @@ func (m *Manager) RetainAutorelease(t *cpu.Thread, obj ID) (ID, error) {
 	return m.Autorelease(t, obj)
 }
 
-// beingStored is what a strong variable holds in the middle of a store, so that
+// BeingStored is what a strong variable holds in the middle of a store, so that
 // a thread that races with it crashes at once and recognizably.
-const beingStored = 0x400000000000bad0
+const BeingStored = 0x400000000000bad0
 
 // BeginStoreStrong starts objc_storeStrong. What remains is to release the old value.
 func (m *Manager) BeginStoreStrong(t *cpu.Thread, slot mem.Addr, obj ID) (old ID, err error) {
 	if old = m.Mem.Ptr(slot); old == obj {
 		return 0, nil
 	}
-	m.Mem.SetPtr(slot, beingStored)
+	m.Mem.SetPtr(slot, BeingStored)
 	if _, err := m.Retain(t, obj); err != nil {
 		return 0, err
 	}

@@ -116,7 +116,7 @@ func (m *Manager) Associate(t *cpu.Thread, obj ID, key mem.Addr, value ID, polic
 	}
 	var old association
 	var isFirst bool
-	err = m.locks.with(t, lockKey{obj, forAssociations}, func() error {
+	err = m.withAssociations(t, obj, func() error {
 		old, isFirst = m.swapAssociation(obj, association{key, value, policy})
 		return nil
 	})
@@ -130,6 +130,14 @@ func (m *Manager) Associate(t *cpu.Thread, obj ID, key mem.Addr, value ID, polic
 		return err
 	}
 	return m.releaseAssociation(t, old)
+}
+
+// withAssociations keeps other threads' setters out while body runs.
+func (m *Manager) withAssociations(t *cpu.Thread, obj ID, body func() error) error {
+	if !m.sideOf(obj).mu.needed {
+		return body()
+	}
+	return m.locks.with(t, lockKey{obj, forAssociations}, body)
 }
 
 func (m *Manager) swapAssociation(obj ID, next association) (old association, isFirst bool) {
@@ -177,7 +185,7 @@ func (m *Manager) Associated(t *cpu.Thread, obj ID, key mem.Addr) (value ID, own
 	found := m.findAssociation(obj, key)
 	if found.policy&PolicyGetterRetains != 0 {
 		// No setter may release the value between our finding and retaining it.
-		err = m.locks.with(t, lockKey{obj, forAssociations}, func() (err error) {
+		err = m.withAssociations(t, obj, func() (err error) {
 			if found = m.findAssociation(obj, key); found.policy&PolicyGetterRetains != 0 {
 				_, err = m.Retain(t, found.value)
 			}
@@ -190,9 +198,9 @@ func (m *Manager) Associated(t *cpu.Thread, obj ID, key mem.Addr) (value ID, own
 // RemoveAssociations detaches an object's or a class's values, then releases them
 // in no promised order. The system's go last, and only when the object is dying.
 func (m *Manager) RemoveAssociations(t *cpu.Thread, obj ID, dying bool) error {
-	var removed []association
-	err := m.locks.with(t, lockKey{obj, forAssociations}, func() error {
-		removed = m.detachAssociations(obj, dying)
+	removed := make([]association, 0, AssociationsInline)
+	err := m.withAssociations(t, obj, func() error {
+		removed = m.detachAssociations(removed, obj, dying)
 		return nil
 	})
 	// The order of a Go map would make a report differ from run to run.
@@ -205,7 +213,7 @@ func (m *Manager) RemoveAssociations(t *cpu.Thread, obj ID, dying bool) error {
 	return err
 }
 
-func (m *Manager) detachAssociations(obj ID, dying bool) (removed []association) {
+func (m *Manager) detachAssociations(removed []association, obj ID, dying bool) []association {
 	side := m.sideOf(obj)
 	side.mu.Lock()
 	defer side.mu.Unlock()

@@ -46,6 +46,7 @@ type Manager struct {
 func New(rt *objc.Runtime) *Manager {
 	m := &Manager{Runtime: rt, Mem: rt.Mem, Isa: rt.Target.Isa}
 	rt.Machine.OnThreadExit(m.drainPools)
+	rt.Machine.OnThreadStart(m.noteThread)
 	rt.Machine.OnAbandon(m.locks.abandon)
 	return m
 }

@@ -55,10 +55,36 @@ type sideTable struct {
 	// loading is the object that a fast path is retaining through a weak variable.
 	loading atomic.Uint64
 
-	mu       sync.Mutex
+	mu       lazyMutex
 	returned cpu.Cond
 	outgrown [][]sideSlot
 	spare    []*sideEntry
+}
+
+// lazyMutex does nothing until there is a second thread. Only guest threads use
+// it, and none holds it while it makes a thread.
+type lazyMutex struct {
+	needed bool
+	mutex  sync.Mutex
+}
+
+func (l *lazyMutex) Lock() {
+	if l.needed {
+		l.mutex.Lock()
+	}
+}
+
+func (l *lazyMutex) Unlock() {
+	if l.needed {
+		l.mutex.Unlock()
+	}
+}
+
+func (m *Manager) noteThread(t *cpu.Thread) {
+	const second = 2
+	for i := 0; t.ID == second && i < len(m.side); i++ {
+		m.side[i].mu.needed = true
+	}
 }
 
 // The layout of the side tables, for fast paths.

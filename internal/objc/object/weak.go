@@ -164,7 +164,7 @@ func (m *Manager) swapWeak(slot mem.Addr, obj ID, allowed, custom bool) (result 
 	if !m.IsCounted(obj) || allowed && (custom || !m.isDeallocatingLocked(side, obj)) {
 		result.stored = obj
 	}
-	if result.done = replaceWeak(m.Mem, slot, old, result.stored); !result.done {
+	if result.done = side.replaceWeak(m.Mem, slot, old, result.stored); !result.done {
 		return result
 	}
 	result.unknownSlot = !m.unregisterWeak(old, slot)
@@ -179,8 +179,8 @@ func (m *Manager) swapWeak(slot mem.Addr, obj ID, allowed, custom bool) (result 
 
 // replaceWeak fails if the variable no longer holds old. No lock guards a variable
 // that is nil, so that takes a compare-and-swap, unless its structure is packed.
-func replaceWeak(m *mem.Space, slot mem.Addr, old, obj ID) bool {
-	if old == 0 && slot%8 == 0 {
+func (s *sideTable) replaceWeak(m *mem.Space, slot mem.Addr, old, obj ID) bool {
+	if s.mu.needed && old == 0 && slot%8 == 0 {
 		return m.Atomic64(slot).CompareAndSwap(0, uint64(obj))
 	}
 	if m.Ptr(slot) != old {
@@ -367,7 +367,7 @@ func (m *Manager) clearEntry(t *cpu.Thread, obj ID) (strays []mem.Addr, err erro
 		_, err = side.returned.Wait(t, &side.mu, time.Time{})
 	}
 	// The swap orders the clearing before this look at what fast paths are loading.
-	for side.loading.CompareAndSwap(uint64(obj), uint64(obj)) && err == nil {
+	for side.mu.needed && side.loading.CompareAndSwap(uint64(obj), uint64(obj)) && err == nil {
 		runtime.Gosched()
 		err = t.Machine.Stopped()
 	}

@@ -148,7 +148,17 @@ done:
 other:
 	TESTB DX, DX
 	JMI   store
-	JMP   slow
+	CMPB  DX, $const_capturedBlock
+	JNE   slow
+	TESTQ SI, SI
+	JEQ   store
+	MOVL  const_blockFlags(SI), AX
+	TESTL $const_blockGlobal, AX
+	JNE   store
+	TESTL $const_blockOnHeap, AX
+	JEQ   slow
+	FLAGS_UP(const_blockFlags(SI))
+	JMP   store
 
 byref:
 	MOVQ  const_byrefForwarding(SI), R10
@@ -223,13 +233,15 @@ free:
 other:
 	TESTB SI, SI
 	JMI   done
+	MOVQ  STATE(state_release), R11
 	CMPB  SI, $const_capturedObject
+	JEQ   release
+	MOVQ  STATE(state_releaseBlock), R11
+	CMPB  SI, $const_capturedBlock
 	JNE   slow
-	IF_UNCOUNTED(DI, done)
-	LOAD_ISA(DI)
-	IF_CUSTOM_RR(slow)
-	IF_PLAIN_ISA(slow)
-	COUNT_DOWN(DI, slow, slow)
+
+release:
+	JMP R11
 
 done:
 	RET

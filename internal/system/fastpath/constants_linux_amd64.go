@@ -3,6 +3,7 @@ package fastpath
 import (
 	"unsafe"
 
+	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/cpu/native"
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/mem"
@@ -10,6 +11,7 @@ import (
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/libdyld"
+	"github.com/premain-go/premain/internal/system/libsystem"
 	"github.com/premain-go/premain/internal/system/libthread"
 )
 
@@ -32,6 +34,7 @@ const (
 
 // The isa.
 const (
+	beingStored            = object.BeingStored
 	isaNonPointer          = layout.IsaNonPointer
 	isaClassMask           = layout.X86ClassMask
 	isaCountOne            = 1 << layout.X86CountShift
@@ -61,6 +64,10 @@ const (
 	fastDefaultCore    = layout.FastDefaultCore
 	fastMeta           = layout.X86FastMeta
 	fastCxxDestructor  = layout.X86FastCxxDestructor
+	dataSwift          = layout.DataSwiftLegacy | layout.DataSwiftStable
+	rwMeta             = layout.RWMeta
+	rwROOrExt          = layout.RWROOrExt
+	roName             = layout.ROName
 	rwRealized         = layout.RWRealized
 	rwRealizing        = layout.RWRealizing
 	nameHashFactor     = objc.NameHashFactor
@@ -132,6 +139,7 @@ const (
 	blockHasHelpers     = object.BlockHasHelpers
 	blockGlobal         = object.BlockGlobal
 	capturedObject      = object.CapturedObject
+	capturedBlock       = object.CapturedBlock
 	capturedByref       = object.CapturedByref
 	byrefForwarding     = object.ByrefForwarding
 	byrefFlags          = object.ByrefFlags
@@ -158,8 +166,17 @@ const (
 	tsdThreadLocals     = libdyld.TSDThreadLocals
 )
 
-// The assembly relies on these coincidences. Each line compiles only while its own holds.
+// The C library.
+const (
+	sortContextBit = libsystem.SortContextBit
+	streamFile     = libsystem.StreamFile
+	streamOutput   = libsystem.StreamOutput
+	streamQuiet    = libsystem.StreamQuiet
+)
+
+// The assembly relies on these facts. Each line compiles only while its own holds.
 var (
+	_ [cpu.TSDSlots*8 - native.TSDBytes - tsdState - unsafe.Sizeof(state{})]byte
 	_ [quantum]byte              = [unsafe.Sizeof(mem.FreeList{})]byte{}
 	_ [fastCxxDestructor]byte    = [layout.X86HasCxxDestructor]byte{}
 	_ [layout.X86CountShift]byte = [isaSideTableBit + 1]byte{}

@@ -143,7 +143,30 @@ FAST_PATH(·rootRelease)
 	RELEASE_AND_RETURN
 
 FAST_PATH(·storeStrong)
-	STORE_STRONG((DI), SI)
+	STORE_STRONG((DI), SI, unusual)
+
+	// This is for blocks above all, which count for themselves.
+unusual:
+	IF_CUSTOM_RR(custom)
+	JMP slow
+
+custom:
+	PROBE_STACK
+	MOVQ  STATE(state_retainSelector), DX
+	FIND_METHOD(DX, slow)
+	MOVQ  $const_beingStored, AX
+	MOVQ  AX, (DI)
+	OPEN_FRAME(DI, SI)
+	PUSHQ R8
+	PUSHQ R8
+	MOVQ  SI, DI
+	MOVQ  DX, SI
+	CALL  R11
+	POPQ  R8
+	POPQ  R8
+	CLOSE_FRAME(DI, SI)
+	JMP   store
+	NEXT_BUCKET(slow)
 
 slow:
 	FALL_BACK
@@ -152,7 +175,35 @@ slow:
 FAST_PATH(·setProperty)
 	TESTQ CX, CX
 	JEQ   slow
-	STORE_STRONG((DI)(CX*1), DX)
+	STORE_STRONG((DI)(CX*1), DX, slow)
+
+slow:
+	FALL_BACK
+
+FAST_PATH(·setCopyProperty)
+	PROBE_STACK
+	TESTQ CX, CX
+	JEQ   slow
+	TESTQ DX, DX
+	JEQ   store
+	TESTQ DX, STATE(state_tagMarker)
+	JNE   slow
+	LOAD_ISA(DX)
+	MOVQ  STATE(state_copySelector), SI
+	FIND_METHOD(SI, slow)
+	OPEN_FRAME(DI, CX)
+	MOVQ  DX, DI
+	XORL  DX, DX
+	CALL  R11
+	CLOSE_FRAME(DI, CX)
+	MOVQ  AX, DX
+
+store:
+	ADDQ DI, CX
+	MOVQ (CX), DI
+	MOVQ DX, (CX)
+	JMP  STATE(state_release)
+	NEXT_BUCKET(slow)
 
 slow:
 	FALL_BACK

@@ -12,11 +12,13 @@ package fastpath
 
 import (
 	"github.com/premain-go/premain/internal/objc/object"
+	"github.com/premain-go/premain/internal/system/libsystem"
 	"github.com/premain-go/premain/internal/system/libthread"
 )
 
 // Libraries are those whose structures the fast paths share.
 type Libraries struct {
 	Objects *object.Manager
+	C       *libsystem.Library
 	Threads *libthread.Library
 }

@@ -37,7 +37,7 @@
 
 // OPEN_FRAME keeps two registers across a call, in a frame that the unwinder can
 // step over. Nothing may fault inside a frame, so PROBE_STACK comes first.
-#define PROBE_STACK CMPB -32(SP), $0
+#define PROBE_STACK CMPB -64(SP), $0
 #define OPEN_FRAME(a, b) PUSHQ BP; MOVQ SP, BP; PUSHQ a; PUSHQ b
 #define CLOSE_FRAME(a, b) POPQ b; POPQ a; POPQ BP
 
@@ -87,12 +87,12 @@
 
 // STORE_STRONG stores the object in the variable, whose address is not in R8 to
 // R11, and ends by releasing the old value.
-#define STORE_STRONG(variable, object) \
+#define STORE_STRONG(variable, object, unusual) \
 	MOVQ  variable, R8; \
 	CMPQ  R8, object; \
 	JEQ   done; \
 	IF_UNCOUNTED(object, store); \
-	RETAIN(object, slow); \
+	RETAIN(object, unusual); \
 store: \
 	MOVQ  object, variable; \
 	TESTQ R8, R8; \
@@ -178,10 +178,10 @@ collision: \
 	SUBL   $16, CX; \
 	JNE    -2(PC)
 
-// FREE frees the tiny block in DI, after all the checks of Heap.Size: its span
-// holds tiny blocks, it starts where one does, and it has no mark of being free.
-// It uses CX, DX and R8.
-#define FREE(refused) \
+// MEASURE_BLOCK makes the checks of Heap.Size on the address in DI: its span holds
+// tiny blocks, it starts where one does, and it has no mark of being free. It gives
+// the size in CX and that mark in R8, and uses DX.
+#define MEASURE_BLOCK(refused) \
 	MOVQ    DI, CX; \
 	SHRQ    $const_spanShift, CX; \
 	CMPQ    CX, $const_spanCount; \
@@ -204,15 +204,23 @@ collision: \
 	MOVQ    $const_freeMark, R8; \
 	XORQ    DI, R8; \
 	CMPQ    R8, 8(DI); \
-	JEQ     refused; \
-	ADDQ    STATE(state_cache), CX; \
-	CMPQ    const_listCount(CX), $const_cacheRoom; \
-	JCC     refused; \
-	MOVQ    const_listHead(CX), DX; \
-	MOVQ    DX, (DI); \
-	MOVQ    R8, 8(DI); \
-	MOVQ    DI, const_listHead(CX); \
-	INCQ    const_listCount(CX)
+	JEQ     refused
+
+// GIVE_BLOCK puts the block in DI on a list.
+#define GIVE_BLOCK(list, mark, scratch) \
+	MOVQ const_listHead(list), scratch; \
+	MOVQ scratch, (DI); \
+	MOVQ mark, 8(DI); \
+	MOVQ DI, const_listHead(list); \
+	INCQ const_listCount(list)
+
+// FREE frees the tiny block in DI. It uses CX, DX and R8.
+#define FREE(refused) \
+	MEASURE_BLOCK(refused); \
+	ADDQ STATE(state_cache), CX; \
+	CMPQ const_listCount(CX), $const_cacheRoom; \
+	JCC  refused; \
+	GIVE_BLOCK(CX, R8, DX)
 
 // Side tables
 
@@ -245,3 +253,35 @@ search: \
 	JEQ  absent; \
 	CMPQ const_sideEntryObject(R9), object; \
 	JNE  absent
+
+// Text
+
+// MEASURE gives the length of a string. It uses X8 and X9, which carry no argument.
+#define MEASURE(text, length, scratch) \
+	XORPS    X8, X8; \
+	MOVQ     $-16, length; \
+	ADDQ     $16, length; \
+	MOVUPS   (text)(length*1), X9; \
+	PCMPEQB  X8, X9; \
+	PMOVMSKB X9, scratch; \
+	TESTL    scratch, scratch; \
+	JEQ      -5(PC); \
+	TZCNTL   scratch, scratch; \
+	ADDQ     scratch, length
+
+// COPY_BYTES is a small memcpy that goes on to the next instruction. From the end
+// down, it moves single bytes until four divide the rest, and then four at a time.
+#define COPY_BYTES(from, to, size, index, scratch) \
+	MOVQ    size, index; \
+	TESTB   $3, index; \
+	JEQ     5(PC); \
+	DECQ    index; \
+	MOVBLZX (from)(index*1), scratch; \
+	MOVB    scratch, (to)(index*1); \
+	JMP     -5(PC); \
+	SUBQ    $4, index; \
+	JCS     5(PC); \
+	MOVL    (from)(index*1), scratch; \
+	MOVL    scratch, (to)(index*1); \
+	SUBQ    $4, index; \
+	JCC     -3(PC)

@@ -41,6 +41,47 @@ refused:
 	JEQ   done
 	FALL_BACK
 
+// A block stays where it is while it fits and is more than half full.
+FAST_PATH(·realloc)
+	TESTQ DI, DI
+	JEQ   slow
+	MEASURE_BLOCK(slow)
+	CMPQ  SI, CX
+	JHI   grow
+	SHRL  $1, CX
+	CMPQ  SI, CX
+	JLS   slow
+	MOVQ  DI, AX
+	RET
+
+grow:
+	MOVQ  CX, R10
+	MOVQ  R8, R11
+	MOVQ  STATE(state_cache), DX
+	ADDQ  CX, DX
+	CMPQ  const_listCount(DX), $const_cacheRoom
+	JCC   slow
+	MOVQ  SI, CX
+	TAKE_BLOCK(slow)
+	XORPS X0, X0
+
+clear:
+	MOVUPS X0, -16(AX)(CX*1)
+	SUBL   $16, CX
+	CMPL   CX, R10
+	JNE    clear
+
+copy:
+	MOVUPS -16(DI)(CX*1), X0
+	MOVUPS X0, -16(AX)(CX*1)
+	SUBL   $16, CX
+	JNE    copy
+	GIVE_BLOCK(DX, R11, CX)
+	RET
+
+slow:
+	FALL_BACK
+
 // NEW_INSTANCE gives, in AX, an instance of the realized class in DI. The size in
 // the flags is 8 too large, and 0 if it does not fit. The flag of a destructor is
 // the same bit as in the isa. It leaves SI and R11 alone.

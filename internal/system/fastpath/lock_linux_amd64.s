@@ -137,7 +137,7 @@ FAST_PATH(·setAtomicProperty)
 	JEQ   slow
 	LEAQ  (DI)(CX*1), SI
 	IF_THREADED(threaded)
-	STORE_STRONG((SI), DX)
+	STORE_STRONG((SI), DX, slow)
 
 threaded:
 	PROBE_STACK

@@ -107,3 +107,58 @@ FAST_PATH(·threadSelf)
 
 slow:
 	FALL_BACK
+
+FAST_PATH(·selectorName)
+	MOVQ  DI, AX
+	TESTQ DI, DI
+	JEQ   slow
+	RET
+
+slow:
+	FALL_BACK
+
+FAST_PATH(·superclass)
+	TESTQ DI, DI
+	JEQ   slow
+	MOVQ  const_classSuperclass(DI), AX
+	RET
+
+slow:
+	FALL_BACK
+
+// CLASS_NAME answers for the realized class in R10, unless that is a metaclass or
+// may be Swift's, whose name begins with an underscore. Its class_rw leads to the
+// class_ro, or with bit 0 set, to an extension that does.
+#define CLASS_NAME \
+	MOVQ  const_classData(R10), AX; \
+	TESTQ AX, AX; \
+	JGE   slow; \
+	TESTB $const_dataSwift, AX; \
+	JNE   slow; \
+	MOVQ  $const_dataAddress, CX; \
+	ANDQ  CX, AX; \
+	TESTL $const_rwMeta, (AX); \
+	JNE   slow; \
+	MOVQ  const_rwROOrExt(AX), AX; \
+	TESTB $1, AX; \
+	JEQ   2(PC); \
+	MOVQ  -1(AX), AX; \
+	MOVQ  const_roName(AX), AX; \
+	TESTQ AX, AX; \
+	JEQ   slow; \
+	CMPB  (AX), $'_'; \
+	JEQ   slow; \
+	RET; \
+slow: \
+	FALL_BACK
+
+FAST_PATH(·className)
+	MOVQ  DI, R10
+	TESTQ DI, DI
+	JEQ   slow
+	CLASS_NAME
+
+FAST_PATH(·objectClassName)
+	IF_UNCOUNTED(DI, slow)
+	LOAD_ISA(DI)
+	CLASS_NAME

@@ -107,6 +107,26 @@ FAST_PATH(·classResponds)
 	RESPONDS(SI)
 	END
 
+// METHOD_FOR answers from the cache of the class in R10, unless that knows of no method.
+#define METHOD_FOR(selector) \
+	FIND_METHOD(selector, slow); \
+	UNLESS_FORWARDED; \
+	MOVQ R11, AX; \
+	RET
+
+FAST_PATH(·classMethodFor)
+	MOVQ  DI, R10
+	TESTQ DI, DI
+	JEQ   slow
+	METHOD_FOR(SI)
+	END
+
+FAST_PATH(·methodForSelector)
+	IF_UNCOUNTED(DI, slow)
+	LOAD_ISA(DI)
+	METHOD_FOR(DX)
+	END
+
 // PLAIN_CLASS gives, in R10, the class of an object that overrides none of
 // -class, -self, -isKindOfClass: and -respondsToSelector:.
 #define PLAIN_CLASS \

@@ -29,16 +29,16 @@ type state struct {
 	tagMarker     uint64
 	coalesceBytes mem.Addr
 
-	spans, sideTables, locks, classNames, selectorNames, keyDeleted uintptr
+	spans, sideTables, locks, classNames, selectorNames, keyDeleted, stdout uintptr
 
-	retainSelector, releaseSelector, initSelector, deallocSelector, destructSelector layout.Sel
+	retainSelector, releaseSelector, initSelector, deallocSelector, destructSelector, copySelector layout.Sel
 
-	mallocBlockClass mem.Addr
+	mallocBlockClass, stdoutVariable mem.Addr
 
 	// These are built-ins that fast paths recognize or call.
-	forwarder, init, dealloc, retainReturned, claimReturned mem.Addr
-	release, autorelease, returnAutoreleased, free          mem.Addr
-	disposeAs, unlockProperty                               mem.Addr
+	forwarder, init, dealloc, retainReturned, claimReturned      mem.Addr
+	release, autorelease, returnAutoreleased, releaseBlock, free mem.Addr
+	disposeAs, unlockProperty                                    mem.Addr
 
 	// reciprocals tests divisibility with no division: n is a multiple of a tiny
 	// size if n * reciprocal, modulo 2^32, is below the reciprocal.
@@ -79,8 +79,13 @@ func (s *Set) Attach(libraries Libraries) builtin.Library {
 	return builtin.Library{InstallName: builtin.LibObjC, Init: s.start}
 }
 
+const mergeSortName = "<merge sort>"
+
 // Find implements native.Options.FastPath.
 func (s *Set) Find(library, name string) native.FastPath {
+	if name == mergeSortName && library == "" {
+		return mergeSort
+	}
 	if s.Objects == nil || library != builtin.LibObjC && library != builtin.LibSystem {
 		return 0
 	}
@@ -101,6 +106,8 @@ func (s *Set) start(main *cpu.Thread) error {
 	shared.retainSelector, shared.releaseSelector = m.Selector(object.MsgRetain), m.Selector(object.MsgRelease)
 	shared.initSelector, shared.deallocSelector = m.Selector(object.MsgInit), m.Selector(object.MsgDealloc)
 	shared.destructSelector, shared.mallocBlockClass = m.Sels.CxxDestruct, m.BlockClasses.Malloc
+	shared.copySelector, shared.releaseBlock = m.Selector(object.MsgCopyWithZone), symbol("_Block_release")
+	shared.stdout, shared.stdoutVariable = s.C.Stdout()
 	shared.forwarder = m.Forwarder
 	shared.init, shared.dealloc = m.Machine.TrapNamed("-[NSObject init]"), m.Machine.TrapNamed("-[NSObject dealloc]")
 	shared.retainReturned = symbol("objc_retainAutoreleasedReturnValue")
@@ -110,6 +117,11 @@ func (s *Set) start(main *cpu.Thread) error {
 	for quanta := 1; quanta < len(shared.reciprocals); quanta++ {
 		shared.reciprocals[quanta] = uint32(math.MaxUint32/(quanta*mem.Quantum) + 1)
 	}
+
+	// The sort can fault only by running out of stack.
+	s.C.MergeSort = 1 + m.Machine.NewTrap("", mergeSortName, func(t *cpu.Thread) error {
+		return &mem.Fault{Addr: t.Stack.Start - 1, Need: mem.Write}
+	}).Addr
 
 	s.main = main
 	s.prepare(main)

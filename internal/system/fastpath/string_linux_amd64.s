@@ -56,7 +56,7 @@ over32: \
 	MOVQ   to, R8; \
 	SUBQ   from, R8; \
 	CMPQ   R8, size; \
-	JCS    slow; \
+	JCS    overlap; \
 	MOVUPS -32(from)(size*1), X2; \
 	MOVUPS -16(from)(size*1), X3; \
 	LEAQ   -32(size), R9; \
@@ -71,6 +71,17 @@ forwards: \
 	JCS    forwards; \
 	MOVUPS X2, (to)(R9*1); \
 	MOVUPS X3, 16(to)(R9*1); \
+	RET; \
+overlap: \
+	MOVUPS (from), X2; \
+	MOVQ   size, R8; \
+backwards: \
+	MOVUPS -16(from)(R8*1), X0; \
+	MOVUPS X0, -16(to)(R8*1); \
+	SUBQ   $16, R8; \
+	CMPQ   R8, $16; \
+	JHI    backwards; \
+	MOVUPS X2, (to); \
 	RET; \
 slow: \
 	FALL_BACK
@@ -125,39 +136,26 @@ FAST_PATH(·bzero)
 	XORPS X0, X0
 	FILL_AND_RETURN(SI)
 
-// MEASURE gives the length of a string. It uses R8, X0 and X1.
-#define MEASURE(text, length) \
-	XORPS    X0, X0; \
-	MOVQ     $-16, length; \
-	ADDQ     $16, length; \
-	MOVUPS   (text)(length*1), X1; \
-	PCMPEQB  X0, X1; \
-	PMOVMSKB X1, R8; \
-	TESTL    R8, R8; \
-	JEQ      -5(PC); \
-	TZCNTL   R8, R8; \
-	ADDQ     R8, length
-
 FAST_PATH(·strlen)
-	MEASURE(DI, AX)
+	MEASURE(DI, AX, R8)
 	RET
 
 FAST_PATH(·strcpy)
-	MEASURE(SI, DX)
+	MEASURE(SI, DX, R8)
 	INCQ DX
 	MOVQ DI, AX
 	COPY_AND_RETURN(SI, DI, DX)
 
 FAST_PATH(·strcat)
-	MEASURE(DI, CX)
+	MEASURE(DI, CX, R8)
 	ADDQ DI, CX
-	MEASURE(SI, DX)
+	MEASURE(SI, DX, R8)
 	INCQ DX
 	MOVQ DI, AX
 	COPY_AND_RETURN(SI, CX, DX)
 
 FAST_PATH(·strdup)
-	MEASURE(DI, DX)
+	MEASURE(DI, DX, R8)
 	INCQ DX
 	MOVQ DX, CX
 	ALLOCATE(slow)
@@ -230,14 +228,14 @@ equal:
 	XORL AX, AX
 	RET
 
-#define MATCH_BYTE \
-	MOVUPS   (DI)(CX*1), X1; \
+#define MATCH_BYTE(text) \
+	MOVUPS   (text)(CX*1), X1; \
 	PCMPEQB  X0, X1; \
 	PMOVMSKB X1, R8
 
 FAST_PATH(·memchr)
 	BROADCAST(SI)
-	SCAN(MATCH_BYTE, none)
+	SCAN(MATCH_BYTE(DI), none)
 	LEAQ (DI)(CX*1), AX
 	RET
 
@@ -267,3 +265,141 @@ FAST_PATH(·strchr)
 none:
 	XORL AX, AX
 	RET
+
+FAST_PATH(·strrchr)
+	MEASURE(DI, AX, R8)
+	ADDQ DI, AX
+
+back:
+	CMPB (AX), SI
+	JEQ  found
+	DECQ AX
+	CMPQ AX, DI
+	JCC  back
+	XORL AX, AX
+
+found:
+	RET
+
+// Each place that has the first byte is compared. A search that makes many false
+// starts is left to Go, whose worst case is better.
+FAST_PATH(·strstr)
+	MOVBLZX (SI), AX
+	TESTL   AX, AX
+	JEQ     slow
+	BROADCAST(AX)
+	XORPS   X3, X3
+	MOVL    $LONGEST, R10
+	MOVQ    $-16, CX
+
+skip:
+	ADDQ   $16, CX
+
+scan:
+	MATCH_BYTE_OR_END
+	TESTL  R8, R8
+	JEQ    skip
+	TZCNTL R8, R8
+	ADDQ   R8, CX
+	LEAQ   (DI)(CX*1), AX
+	CMPB   (AX), $0
+	JEQ    none
+	INCQ   CX
+	XORL   DX, DX
+
+compare:
+	INCQ    DX
+	DECL    R10
+	JEQ     slow
+	MOVBLZX (SI)(DX*1), R9
+	TESTL   R9, R9
+	JEQ     found
+	CMPB    R9, (AX)(DX*1)
+	JEQ     compare
+	JMP     scan
+
+none:
+	XORL AX, AX
+
+found:
+	RET
+
+slow:
+	FALL_BACK
+
+// The padding goes first, so that the copy can return.
+FAST_PATH(·strncpy)
+	CMPQ  DX, $LONGEST
+	JHI   slow
+	XORPS X0, X0
+	SCAN(MATCH_BYTE(SI), whole)
+	JMP   measured
+
+whole:
+	MOVQ DX, CX
+
+measured:
+	MOVQ DI, AX
+	MOVQ DX, R9
+
+padWide:
+	LEAQ   -16(R9), R8
+	CMPQ   R8, CX
+	JLT    pad
+	MOVUPS X0, (DI)(R8*1)
+	MOVQ   R8, R9
+	JMP    padWide
+
+pad:
+	CMPQ R9, CX
+	JEQ  padded
+	DECQ R9
+	MOVB $0, (DI)(R9*1)
+	JMP  pad
+
+padded:
+	COPY_AND_RETURN(SI, DI, CX)
+
+// <ctype.h> depends on the locale only beyond ASCII. IN_RANGE adds 1 to AX if the
+// character is among the count from first on.
+#define ASCII_ONLY CMPL DI, $0x7f; JHI slow; XORL AX, AX
+#define IN_RANGE(first, count) LEAL -first(DI), CX; CMPL CX, $count; ADCL $0, AX
+#define ANSWER RET; slow: FALL_BACK
+
+FAST_PATH(·isdigit)
+	ASCII_ONLY
+	IN_RANGE('0', 10)
+	ANSWER
+
+FAST_PATH(·isalpha)
+	ASCII_ONLY
+	IN_RANGE('a', 26)
+	IN_RANGE('A', 26)
+	ANSWER
+
+FAST_PATH(·isalnum)
+	ASCII_ONLY
+	IN_RANGE('a', 26)
+	IN_RANGE('A', 26)
+	IN_RANGE('0', 10)
+	ANSWER
+
+FAST_PATH(·isspace)
+	ASCII_ONLY
+	IN_RANGE('\t', 5)
+	IN_RANGE(' ', 1)
+	ANSWER
+
+FAST_PATH(·tolower)
+	ASCII_ONLY
+	IN_RANGE('A', 26)
+	IMUL3L $('a'-'A'), AX, AX
+	ADDL   DI, AX
+	ANSWER
+
+FAST_PATH(·toupper)
+	ASCII_ONLY
+	IN_RANGE('a', 26)
+	IMUL3L $('A'-'a'), AX, AX
+	ADDL   DI, AX
+	ANSWER

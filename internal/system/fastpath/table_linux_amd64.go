@@ -12,14 +12,14 @@ import (
 var (
 	msgSend, msgSendFpret, msgSendStret, msgSendSuper, msgSendSuper2, msgSendSuper2Stret, performSelector,
 	classResponds, optResponds, respondsToSelector, optIsKind, isKindOfClass, isMemberOfClass,
-	optClass, optSelf, classOf, isEqual, returnFirst native.FastPath
+	classMethodFor, methodForSelector, optClass, optSelf, classOf, isEqual, returnFirst native.FastPath
 
 	retain, retainReturned, claimReturned, rootRetain, release, rootRelease,
-	storeStrong, setProperty, retainAutorelease, returnBorrowed native.FastPath
+	storeStrong, setProperty, setCopyProperty, retainAutorelease, returnBorrowed native.FastPath
 
 	pushPool, popPool, autorelease, rootAutorelease, returnAutoreleased native.FastPath
 
-	malloc, calloc, free, alloc, allocInit, optNew, rootAlloc, createInstance, dealloc native.FastPath
+	malloc, calloc, realloc, free, alloc, allocInit, optNew, rootAlloc, createInstance, dealloc native.FastPath
 
 	loadWeakRetained, initWeak, copyWeak, destroyWeak, storeWeak, getAssociated native.FastPath
 
@@ -29,9 +29,15 @@ var (
 	copyBlock, releaseBlock, assignCapture, disposeCapture native.FastPath
 
 	memmove, checkedMemmove, memset, bzero, memcmp, memchr,
-	strlen, strcpy, strcat, strdup, strcmp, strncmp, strchr native.FastPath
+	strlen, strcpy, strcat, strdup, strcmp, strncmp, strchr, strrchr, strstr, strncpy,
+	isdigit, isalpha, isalnum, isspace, tolower, toupper native.FastPath
 
-	classNamed, selectorNamed, threadLocal, getSpecific, errnoAddress, threadSelf native.FastPath
+	printf, sprintf, snprintf, checkedSnprintf, puts, putchar native.FastPath
+
+	bsearch, mergeSort native.FastPath
+
+	classNamed, selectorNamed, className, objectClassName, selectorName, superclass,
+	threadLocal, getSpecific, errnoAddress, threadSelf native.FastPath
 )
 
 // paths are fast paths by the names of their built-ins.
@@ -39,7 +45,7 @@ type paths = map[string]native.FastPath
 
 // choose leaves out each family whose Go implementation has something to tell an observer.
 func (s *Set) choose() paths {
-	chosen := make(paths, 160)
+	chosen := make(paths, 200)
 	add := func(family paths, unless ...objc.Option) {
 		if !slices.ContainsFunc(unless, s.Objects.Options.On) {
 			maps.Copy(chosen, family)
@@ -77,7 +83,9 @@ func sendPaths() paths {
 		"-[NSObject init]": returnFirst, "-[NSObject hash]": returnFirst, "-[NSObject isEqual:]": isEqual,
 
 		"objc_getClass": classNamed, "objc_lookUpClass": classNamed,
-		"sel_registerName": selectorNamed, "sel_getUid": selectorNamed,
+		"sel_registerName": selectorNamed, "sel_getUid": selectorNamed, "sel_getName": selectorName,
+		"class_getName": className, "object_getClassName": objectClassName, "class_getSuperclass": superclass,
+		"class_getMethodImplementation": classMethodFor, "-[NSObject methodForSelector:]": methodForSelector,
 	}
 }
 
@@ -86,7 +94,7 @@ func countPaths() paths {
 		"objc_retain": retain, "-[NSObject retain]": rootRetain, "_objc_rootRetain": rootRetain,
 		"objc_release": release, "-[NSObject release]": rootRelease, "_objc_rootRelease": rootRelease,
 		"objc_retainAutoreleasedReturnValue": retainReturned, "objc_unsafeClaimAutoreleasedReturnValue": claimReturned,
-		"objc_storeStrong": storeStrong, "objc_setProperty_nonatomic": setProperty,
+		"objc_storeStrong": storeStrong, "objc_setProperty_nonatomic": setProperty, "objc_setProperty_nonatomic_copy": setCopyProperty,
 	}
 }
 
@@ -141,12 +149,16 @@ func blockPaths() paths {
 func libSystemPaths() paths {
 	return paths{
 		"malloc": malloc, "malloc_type_malloc": malloc, "calloc": calloc, "malloc_type_calloc": calloc,
-		"free": free, "malloc_type_free": free,
+		"free": free, "malloc_type_free": free, "realloc": realloc, "malloc_type_realloc": realloc,
 
 		"memcpy": memmove, "memmove": memmove, "__memcpy_chk": checkedMemmove, "__memmove_chk": checkedMemmove,
 		"memset": memset, "bzero": bzero, "__bzero": bzero, "memcmp": memcmp, "bcmp": memcmp, "memchr": memchr,
 		"strlen": strlen, "strcpy": strcpy, "strcat": strcat, "strdup": strdup,
-		"strcmp": strcmp, "strncmp": strncmp, "strchr": strchr,
+		"strcmp": strcmp, "strncmp": strncmp, "strchr": strchr, "strrchr": strrchr, "strstr": strstr, "strncpy": strncpy,
+		"isdigit": isdigit, "isalpha": isalpha, "isalnum": isalnum, "isspace": isspace,
+		"tolower": tolower, "__tolower": tolower, "toupper": toupper, "__toupper": toupper, "bsearch": bsearch,
+
+		"printf": printf, "sprintf": sprintf, "snprintf": snprintf, "__snprintf_chk": checkedSnprintf, "puts": puts, "putchar": putchar,
 
 		"_tlv_bootstrap": threadLocal, "pthread_getspecific": getSpecific, "pthread_self": threadSelf, "__error": errnoAddress,
 	}

@@ -27,7 +27,15 @@ func (l *Library) Blocks() builtin.Library {
 				return l.objects.AssignCapture(t, t.Ptr(0), t.Ptr(1), object.Capture(t.Arg(2)))
 			},
 			"_Block_object_dispose": func(t *cpu.Thread) error {
-				return l.objects.DisposeCapture(t, t.Ptr(0), object.Capture(t.Arg(1)))
+				// These two are tail calls, as on a device.
+				switch kind := object.Capture(t.Arg(1)); kind {
+				case object.CapturedObject:
+					return l.releaseOld(t, t.Ptr(0), nil)
+				case object.CapturedBlock:
+					return t.Jump(l.rt.System.Symbol("_Block_release"))
+				default:
+					return l.objects.DisposeCapture(t, t.Ptr(0), kind)
+				}
 			},
 		}},
 	}

@@ -63,7 +63,7 @@ func (l *Library) release(t *cpu.Thread, obj object.ID) error {
 	return nil
 }
 
-// releaseOld ends a store with a tail call of objc_release, as on a device, so
+// releaseOld ends a built-in with a tail call of objc_release, as on a device, so
 // that a crash in it is shown there.
 func (l *Library) releaseOld(t *cpu.Thread, old object.ID, err error) error {
 	if err != nil || old == 0 {

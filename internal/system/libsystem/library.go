@@ -40,6 +40,10 @@ type Config struct {
 
 // Library is the C library of one process.
 type Library struct {
+	// MergeSort, if set, is guest code that does what sorter does, with no call from
+	// Go for each comparison: (array, count, size, scratch, comparator, context).
+	MergeSort mem.Addr
+
 	config  Config
 	host    Host
 	machine *cpu.Machine
@@ -107,7 +111,7 @@ func (l *Library) Builtin() builtin.Library {
 			l.exitFuncs(), l.errnoFuncs(), l.setjmpFuncs(), l.signalFuncs(),
 			l.environmentFuncs(), getopt, l.identityFuncs(), l.refusedFuncs(),
 			l.clockFuncs(), l.sleepFuncs(), l.calendarFuncs(),
-			mathFuncs(), arithmeticFuncs(), sortFuncs(), l.randomFuncs(), digestFuncs(),
+			mathFuncs(), arithmeticFuncs(), l.sortFuncs(), l.randomFuncs(), digestFuncs(),
 		},
 		Vars:    []builtin.Vars{l.stdioVars(), l.environmentVars(), l.exitVars(), l.ctypeVars(), l.machVars(), l.logVars(), getoptVars},
 		Classes: []builtin.Class{l.logClass()},

@@ -30,7 +30,7 @@ func (l *Library) mallocFuncs() builtin.Funcs {
 // allocators are the functions that a zone has too, where their arguments begin at 1.
 func (l *Library) allocators(first int) builtin.Funcs {
 	return builtin.Funcs{
-		"malloc": func(t *cpu.Thread) error { return t.ReturnPtr(l.allocate(t, t.Arg(first))) },
+		"malloc": func(t *cpu.Thread) error { return t.ReturnPtr(l.malloc(t, t.Arg(first))) },
 		"calloc": func(t *cpu.Thread) error { return t.ReturnPtr(l.allocate(t, product(t.Arg(first), t.Arg(first+1)))) },
 		"valloc": func(t *cpu.Thread) error { return t.ReturnPtr(l.allocateAligned(t, l.vmPageSize(), t.Arg(first))) },
 		"realloc": func(t *cpu.Thread) error {
@@ -46,7 +46,15 @@ func (l *Library) allocators(first int) builtin.Funcs {
 // allocate returns a zeroed block or null. In the sandbox it faults instead:
 // a device would have had the memory, so null would mislead the guest.
 func (l *Library) allocate(t *cpu.Thread, size uint64) mem.Addr {
-	block := t.Mem.Heap.TryAlloc(&t.Cache, size)
+	return l.allocated(t, t.Mem.Heap.TryAlloc(&t.Cache, size), size)
+}
+
+// malloc is allocate with no promise about the content.
+func (l *Library) malloc(t *cpu.Thread, size uint64) mem.Addr {
+	return l.allocated(t, t.Mem.Heap.Malloc(&t.Cache, size), size)
+}
+
+func (l *Library) allocated(t *cpu.Thread, block mem.Addr, size uint64) mem.Addr {
 	if block != 0 {
 		charge(t, min(size, mem.SpanSize))
 		return block
@@ -97,7 +105,7 @@ func (l *Library) reallocate(t *cpu.Thread, old mem.Addr, size uint64) mem.Addr 
 	if old != 0 && size <= present && size > present/2 {
 		return old
 	}
-	block := l.allocate(t, size)
+	block := l.malloc(t, size)
 	if block != 0 {
 		move(t, block, old, min(size, present))
 		t.Free(old)

@@ -6,16 +6,16 @@ import (
 	"github.com/premain-go/premain/internal/system/builtin"
 )
 
-func sortFuncs() builtin.Funcs {
+func (l *Library) sortFuncs() builtin.Funcs {
 	sortWith := func(compare func(*cpu.Thread, int) comparator) cpu.Func {
-		return func(t *cpu.Thread) error { return sortArray(t, compare(t, 3)) }
+		return func(t *cpu.Thread) error { return l.sortArray(t, compare(t, 3)) }
 	}
 	plain, block := sortWith(functionArg), sortWith(blockArg)
 	return builtin.Funcs{
 		"qsort": plain, "mergesort": plain, "heapsort": plain,
 		"qsort_b": block, "mergesort_b": block, "heapsort_b": block,
 		"qsort_r": func(t *cpu.Thread) error {
-			return sortArray(t, comparator{function: t.Ptr(4), context: t.Arg(3), hasContext: true})
+			return l.sortArray(t, comparator{function: t.Ptr(4), context: t.Arg(3), hasContext: true})
 		},
 		"bsearch":   func(t *cpu.Thread) error { return bsearch(t, functionArg(t, 4)) },
 		"bsearch_b": func(t *cpu.Thread) error { return bsearch(t, blockArg(t, 4)) },
@@ -44,6 +44,10 @@ func (c comparator) compare(t *cpu.Thread, a, b mem.Addr) (order int32, err erro
 	return int32(result), err
 }
 
+// SortContextBit, in the size that Library.MergeSort gets, says that the
+// comparator takes the context first.
+const SortContextBit = 63
+
 // sorter is a merge sort, which makes the fewest calls into the guest, and is
 // stable, as mergesort must be. The comparator sees only elements of the array,
 // and one that throws leaves them all in it.
@@ -53,7 +57,7 @@ type sorter struct {
 	size, scratch mem.Addr
 }
 
-func sortArray(t *cpu.Thread, c comparator) error {
+func (l *Library) sortArray(t *cpu.Thread, c comparator) error {
 	count, size := t.Arg(1), t.Arg(2)
 	if count < 2 || size == 0 {
 		return t.Return(0)
@@ -61,7 +65,16 @@ func sortArray(t *cpu.Thread, c comparator) error {
 	t.Mem.Writable(t.Ptr(0), product(count, size))
 	s := sorter{c, t, mem.Addr(size), t.Alloc(count * size)}
 	defer t.Free(s.scratch)
-	if err := s.sort(t.Ptr(0), mem.Addr(count)); err != nil {
+	var err error
+	if l.MergeSort == 0 {
+		err = s.sort(t.Ptr(0), mem.Addr(count))
+	} else {
+		if c.hasContext {
+			size |= 1 << SortContextBit
+		}
+		_, err = t.Call(l.MergeSort, t.Arg(0), count, size, uint64(s.scratch), uint64(c.function), c.context)
+	}
+	if err != nil {
 		return err
 	}
 	return t.Return(0)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
@@ -61,6 +62,8 @@ type stream struct {
 	// output waits to be written; input was read ahead, or pushed back.
 	output, input []byte
 	inputSpace    []byte
+	// quiet is the length up to which output may grow with nothing else to do.
+	quiet int
 	// line is the block in which fgetln returns text.
 	line mem.Addr
 	// orientation is fwide's answer.
@@ -138,8 +141,26 @@ func (l *Library) withStream(t *cpu.Thread, addr mem.Addr, f func(*stream) error
 		}
 		defer s.lock.Unlock()
 	}
-	s.thread = t
-	return f(s)
+	s.thread, s.quiet = t, 0
+	err := f(s)
+	if s.mode == fullyBuffered && s.access != oReadOnly && len(s.input) == 0 {
+		s.quiet = min(cap(s.output), s.size-1)
+	}
+	return err
+}
+
+// The layout of a stream, for the fast paths that append to stdout.
+const (
+	StreamFile   = unsafe.Offsetof(stream{}.addr)
+	StreamOutput = unsafe.Offsetof(stream{}.output)
+	StreamQuiet  = unsafe.Offsetof(stream{}.quiet)
+)
+
+// Stdout gives the host's address of the first standard output stream, and the
+// guest's address of the variable stdout.
+func (l *Library) Stdout() (stream uintptr, variable mem.Addr) {
+	table := l.standardStreams()
+	return uintptr(unsafe.Pointer(table.standard[1])), table.pointers + 8
 }
 
 // Flush writes out what all streams hold, as fflush(NULL) does.
