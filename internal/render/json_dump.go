@@ -24,6 +24,7 @@ func DumpJSON(w io.Writer, d *dump.Dump) error {
 	if err := JSON(&rest, outline); err != nil {
 		return err
 	}
+	// It keeps its first error for the next write, and for Flush.
 	out := bufio.NewWriterSize(w, 64<<10)
 	for _, image := range d.Images {
 		if err := cmp.Or(
@@ -34,7 +35,7 @@ func DumpJSON(w io.Writer, d *dump.Dump) error {
 			return err
 		}
 	}
-	out.Write(rest.Bytes())
+	_, _ = out.Write(rest.Bytes())
 	return out.Flush()
 }
 
@@ -42,7 +43,7 @@ func DumpJSON(w io.Writer, d *dump.Dump) error {
 func fillList[Item any](out *bufio.Writer, outline *bytes.Buffer, key string, items []Item) error {
 	const listMargin, itemMargin = "      ", "        "
 	field := `"` + key + `": `
-	out.Write(outline.Next(bytes.Index(outline.Bytes(), []byte(field+"null")) + len(field)))
+	_, _ = out.Write(outline.Next(bytes.Index(outline.Bytes(), []byte(field+"null")) + len(field)))
 	outline.Next(len("null"))
 
 	var text bytes.Buffer
