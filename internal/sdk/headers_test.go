@@ -14,6 +14,7 @@ import (
 	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/process"
 	"github.com/premain-go/premain/internal/sdk"
+	"github.com/premain-go/premain/internal/system/builtin"
 )
 
 // headers gives the name under which each C or Objective-C header is included.
@@ -99,5 +100,47 @@ func TestAllThatIsDeclaredIsBuiltIn(t *testing.T) {
 			t.Fatal("the declarations were not found in clang's syntax tree")
 		}
 		clang(t, includeAll(t)+uses.String(), append(flags, "-dynamiclib", "-Wl,--error-limit=0")...)
+	}
+}
+
+// A method that is declared and not built in would fail only when it is called.
+func TestAllDeclaredMethodsAreBuiltIn(t *testing.T) {
+	t.Parallel()
+	libraries, err := process.Builtins()
+	if err != nil {
+		t.Fatal(err)
+	}
+	supers, methods := map[string]string{}, map[string][]builtin.Method{}
+	for _, library := range libraries {
+		for _, class := range library.Classes {
+			supers[class.Name], methods[class.Name] = class.Super, append(methods[class.Name], class.Methods...)
+			if class.LateMethods != nil {
+				methods[class.Name] = append(methods[class.Name], class.LateMethods()...)
+			}
+		}
+		for _, category := range library.Categories {
+			methods[category.Class] = append(methods[category.Class], category.Methods...)
+		}
+	}
+	tree := clang(t, includeAll(t), "-x", "objective-c", "-fsyntax-only", "-Xclang", "-ast-dump", "-")
+	owner := regexp.MustCompile(`^.-ObjCInterfaceDecl .* (\w+)$|^..\|-ObjCInterface \w+ '(\w+)'|^.-`)
+	method := regexp.MustCompile(`ObjCMethodDecl .* ([-+]) ([\w:]+) '`)
+	class, checked := "", 0
+	for line := range strings.SplitSeq(tree, "\n") {
+		if match := owner.FindStringSubmatch(line); match != nil {
+			class = match[1] + match[2]
+		} else if match := method.FindStringSubmatch(line); match != nil && class != "" && match[2] != "load" {
+			isIt := func(m builtin.Method) bool { return m.Name == match[1]+match[2] || m.Name == "±"+match[2] }
+			ancestor := class
+			for ancestor != "" && !slices.ContainsFunc(methods[ancestor], isIt) {
+				ancestor = supers[ancestor]
+			}
+			if checked++; ancestor == "" {
+				t.Errorf("%s[%s %s] is declared, but not built in", match[1], class, match[2])
+			}
+		}
+	}
+	if checked < 500 {
+		t.Errorf("only %d methods were found in clang's syntax tree", checked)
 	}
 }

@@ -87,13 +87,20 @@ func arrayMethods() []Method {
 		Void("-enumerateObjectsUsingBlock:", blockType, func(c Call) { visit(c, 0, c.Ptr(2)) }),
 		Void("-enumerateObjectsWithOptions:usingBlock:", "Q"+blockType, func(c Call) { visit(c, c.Arg(2), c.Ptr(3)) }),
 		Def("-descriptionWithLocale:indent:", "@@Q", func(c Call) ID { return c.describeList("(", ")") }),
+		Def("-debugDescription", "@", func(c Call) ID {
+			return c.String(c.identity(c.self(), " ") + "(\n" + c.join(mapped(elements(c), c.Describe), ",\n") + "\n)\n")
+		}),
 		Def("-valueForKey:", "@@", func(c Call) ID { return c.valueOfEach(Call.Array) }),
 	}
 	return slices.Concat(methods, performingMethods(), collectionMethods("objectEnumerator"))
 }
 
 func (c Call) join(parts []string, separator string) string {
-	c.spend(size(parts) * uint64(len(separator)))
+	length := 0
+	for _, part := range parts {
+		length += len(part) + len(separator)
+	}
+	c.spend(uint64(length))
 	return strings.Join(parts, separator)
 }
 

@@ -59,10 +59,18 @@ func (c Call) describeList(open, closing string) ID {
 	return c.describeLines(open, mapped(c.Elements(c.self()), c.describeMember), ",", closing)
 }
 
+func (c Call) hasStringKeys(entries []Entry) bool {
+	return !slices.ContainsFunc(entries, func(e Entry) bool { return !c.isString(e.Key) })
+}
+
+func (c Call) sortByKey(entries []Entry) {
+	slices.SortFunc(entries, func(a, b Entry) int { return slices.Compare(c.units(a.Key), c.units(b.Key)) })
+}
+
 func describeDictionary(c Call) ID {
 	entries := c.Entries(c.self())
-	if !slices.ContainsFunc(entries, func(e Entry) bool { return !c.isString(e.Key) }) {
-		slices.SortFunc(entries, func(a, b Entry) int { return slices.Compare(c.units(a.Key), c.units(b.Key)) })
+	if c.hasStringKeys(entries) {
+		c.sortByKey(entries)
 	}
 	lines := mapped(entries, func(e Entry) string { return c.describeMember(e.Key) + " = " + c.describeMember(e.Value) + ";" })
 	return c.describeLines("{", lines, "", "}")

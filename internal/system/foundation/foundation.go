@@ -97,7 +97,7 @@ func (l *Library) Builtin() builtin.Library {
 		Funcs:       []builtin.Funcs{l.Funcs(runtimeFuncs(), coreFuncs(), dateFuncs(), runLoopFuncs(), geometryFuncs(), exceptionFuncs())},
 		Vars:        []builtin.Vars{l.variables()},
 		Protocols:   l.protocols(),
-		Categories:  []builtin.Category{l.objectCategory()},
+		Categories:  []builtin.Category{l.objectCategory(), l.queueCategory()},
 		Classes: slices.Concat(
 			l.objectClasses(), l.stringClasses(), l.characterSetClasses(), l.numberClasses(), l.valueClasses(), l.dataClasses(),
 			l.arrayClasses(), l.dictionaryClasses(), l.setClasses(), l.enumeratorClasses(),

@@ -1,6 +1,7 @@
 package foundation
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -153,6 +154,28 @@ func (in invocation) run(function mem.Addr) {
 	in.set(in.v.result, in.invoke(function, in.v, mapped(in.v.args, in.get)))
 }
 
+func (in invocation) describe() string {
+	text := in.identity(in.obj, ": ") + "\n"
+	for i := -1; i < len(in.v.args); i++ {
+		p, role := in.at(i), fmt.Sprint("argument ", i)
+		if i < 2 {
+			role = [...]string{"return value", "target", "selector"}[i+1]
+		}
+		word := wordOf(in.get(p))
+		value := word.String()
+		switch {
+		case p.Kind == encoding.Void:
+			value = "void"
+		case p.Kind == encoding.Selector:
+			value = in.selName(layout.Sel(word))
+		case numberGetter(p.Type) != "":
+			value = numberFromBits(p.Kind, uint64(word)).String()
+		}
+		text += fmt.Sprintf("%s: {%s} %s\n", role, p, value)
+	}
+	return text
+}
+
 func invocationMethods() []Method {
 	on := func(name, args string, body func(invocation)) Method {
 		return Void(name, args, func(c Call) { body(c.invocation(c.self())) })
@@ -193,6 +216,7 @@ func invocationMethods() []Method {
 			in.set(in.at(0), wordBytes(in.Ptr(2)))
 			in.Send(in.obj, "invoke")
 		}),
+		Def("-debugDescription", "@", func(c Call) ID { return c.String(c.invocation(c.self()).describe()) }),
 		Def("-argumentsRetained", "B", func(c Call) bool { return c.Mem.Ptr(c.self()+invocationRetained) != 0 }),
 		on("-retainArguments", "", func(in invocation) {
 			if in.Mem.Ptr(in.obj+invocationRetained) == 0 {

@@ -20,6 +20,15 @@ func (l *Library) objectCategory() builtin.Category {
 	return builtin.Category{Name: "NSObject", Class: "NSObject", Members: builtin.Members{Methods: l.Methods(methods...)}}
 }
 
+// queueCategory gives dispatch queues the description that has their label.
+func (l *Library) queueCategory() builtin.Category {
+	return builtin.Category{Name: "Description", Class: "OS_dispatch_queue", Members: builtin.Members{Methods: l.Methods(
+		Def("-description", "@", func(c Call) ID {
+			return c.String("<" + c.className(c.self()) + ": " + c.cString(c.callC("dispatch_queue_get_label", c.self())) + ">")
+		}),
+	)}}
+}
+
 func describingMethods() []Method {
 	return []Method{
 		Def("+description", "@", func(c Call) ID { return c.String(c.className(c.self())) }),
@@ -40,6 +49,7 @@ const (
 func (l *Library) objectClasses() []builtin.Class {
 	return []builtin.Class{
 		l.class("NSBlock", "NSObject", &l.cls.block, 0),
+		l.jsonClass(),
 		l.class("NSAutoreleasePool", "NSObject", nil, poolSize, poolMethods),
 		adopting(l.class("NSProxy", "", nil, 8, proxyMethods, describingMethods), "NSObject"),
 	}

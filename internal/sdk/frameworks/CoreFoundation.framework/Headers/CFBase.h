@@ -43,6 +43,8 @@ typedef const struct CF_BRIDGED_TYPE(NSNull) __CFNull *CFNullRef;
 typedef const struct CF_BRIDGED_TYPE(NSNumber) __CFBoolean *CFBooleanRef;
 typedef const struct CF_BRIDGED_TYPE(NSString) __CFString *CFStringRef;
 
+enum { kNilOptions, noErr = 0 };
+
 #define CFSTR(text) ((CFStringRef)__builtin___CFStringMakeConstantString("" text ""))
 
 CF_EXPORT const CFAllocatorRef kCFAllocatorDefault;

@@ -15,6 +15,7 @@
 #include <Foundation/NSGeometry.h>
 #include <Foundation/NSHashTable.h>
 #include <Foundation/NSInvocation.h>
+#include <Foundation/NSJSONSerialization.h>
 #include <Foundation/NSKeyValueCoding.h>
 #include <Foundation/NSKeyValueObserving.h>
 #include <Foundation/NSLock.h>
