@@ -185,3 +185,18 @@ func FuzzLink(f *testing.F) {
 	}
 	f.Fuzz(relink)
 }
+
+// Vendors' objects have been through ld -r, or embed their bitcode.
+func TestNamesThatEveryMemberHas(t *testing.T) {
+	member := func(name string) string {
+		return `__asm__(".data\n.globl l001, _` + name + `\n.private_extern l001\n.p2align 3\n_` + name + `: .quad l001\nl001: .quad 0\n"
+			".section __LLVM,__cmdline\n.globl _llvm.cmdline\n_llvm.cmdline: .byte 0");`
+	}
+	m := load(t, archive(fixture.New(t, fixture.Target{}), nil, member("a"), member("b")))
+	if b := m.export(t, "_b"); m.pointer(b) != b+8 {
+		t.Error("a member refers to another's literal")
+	}
+	if got := m.linked.Members[1].Defined; !slices.Equal(got, []string{"_b"}) || len(m.linked.Duplicates) > 0 {
+		t.Errorf("the member defines %v, and the duplicates are %v", got, m.linked.Duplicates)
+	}
+}

@@ -71,11 +71,16 @@ func (l *linker) readSymbols(o *object) error {
 			if entry.Section == 0 || int(entry.Section) > len(o.inputs) {
 				return fmt.Errorf("symbol %q is in a section that does not exist", entry.Name)
 			}
-			if in := o.inputs[entry.Section-1]; in != nil {
-				s.in, s.offset = in, entry.Value-in.source.Addr
+			in := o.inputs[entry.Section-1]
+			if in == nil {
+				continue // such as the names of embedded bitcode, which every member has
 			}
+			s.in, s.offset = in, entry.Value-in.source.Addr
 			if entry.WeakDefinition() {
 				s.state = weak
+			} else if isLabel(entry.Name) {
+				// ld -r numbers each object's literals from l001, and marks them external.
+				continue
 			}
 		case macho.SymbolAbsolute:
 			s.offset = entry.Value
