@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/premain-go/premain/internal/plaintext"
 	"github.com/premain-go/premain/internal/render"
 )
+
+// dumpGCPercent puts off the first collection until the heap has 32 MiB.
+const dumpGCPercent = 800
 
 func newDump() *cobra.Command {
 	var input inputFlags
@@ -43,6 +47,8 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing matches.`,
 			if err != nil {
 				return err
 			}
+			// All that a dump allocates lives until it has been written.
+			defer debug.SetGCPercent(debug.SetGCPercent(dumpGCPercent))
 			dumped, err := premain.Dump(cmd.Context(), paths, options, what)
 			if err != nil {
 				return err

@@ -234,7 +234,7 @@ func (w *writer) noteAccessors(p *dump.Property, spelling *property) {
 
 // blockGetters are the types of the blocks that a protocol's methods return in full.
 func blockGetters(d *dump.Declaration) (types map[accessor]string) {
-	for i := range d.Methods {
+	for i := 0; i < len(d.Methods) && len(d.Properties) > 0; i++ {
 		if m := &d.Methods[i]; strings.HasPrefix(m.ExtendedTypes, "@?<") {
 			if result, _, err := encoding.ParsePrefix(m.ExtendedTypes); err == nil {
 				if types == nil {
