@@ -116,17 +116,10 @@ func remark(text string) string {
 	return text
 }
 
-// quoted is a C string literal.
+// quoted is a string for an attribute, where C allows no numeric escapes.
 func quoted(text string) string {
-	out := []byte{'"'}
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?' {
-			out = append(out, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
-		} else {
-			out = append(out, c)
-		}
-	}
-	return string(out) + `"`
+	escaped := strings.ReplaceAll(plaintext.Line(text), `\`, `\\`)
+	return `"` + strings.ReplaceAll(strings.ReplaceAll(escaped, `"`, `\"`), "?", `\?`) + `"`
 }
 
 // argumentNames makes names for a method's arguments, which no binary records,
