@@ -180,6 +180,10 @@ func (t *Thread) Spend(instructions uint64) error {
 	return nil
 }
 
+// Charge is Spend for a built-in that keeps something in the host's memory, so that
+// a budget bounds that too. The budget is looked at when guest code goes on.
+func (t *Thread) Charge(instructions int64) { t.Fuel -= instructions }
+
 // Refuel grants the next slice of instructions, or says why there is none.
 func (t *Thread) Refuel() error {
 	spent := t.Instructions()

@@ -22,10 +22,24 @@ const (
 
 func (rt *Runtime) supply(cls layout.Class, sel layout.Sel, purpose Purpose) {
 	if rt.Supply != nil && sel != 0 {
+		rt.chargeForSearch(cls)
 		defer rt.lock(rt.caller)
 		rt.mu.Unlock()
 		rt.Supply(cls, sel, purpose)
 	}
+}
+
+// chargeForSearch lets the budget see a class that has been given so many lists
+// that searching it is slow.
+func (rt *Runtime) chargeForSearch(cls layout.Class) {
+	const free, cost = 64, 20
+	var lists int64
+	for at := range cls.Lineage(rt.Mem) {
+		for range rt.methodLists(at) {
+			lists++
+		}
+	}
+	rt.caller.Charge(cost * max(lists-free, 0))
 }
 
 // FindMethod is the method that a realized class has or inherits now, and the

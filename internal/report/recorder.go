@@ -57,6 +57,9 @@ func (r *Recorder) Finish() *Launch {
 	r.finishRuns(l)
 	l.Totals = l.sum()
 	l.NotChecked = l.blindSpots(p.Plan.Arch.IsARM64(), p.Sysroot != nil)
+	if p.Sandbox != nil && p.Sandbox.LeftWork() {
+		l.NotChecked = append(l.NotChecked, NotChecked{What: "The rest of the queued work", Why: "there was more of it than the sandbox runs"})
+	}
 	return l
 }
 

@@ -31,8 +31,10 @@ const (
 	lastBudget   = 1_000_000
 	// maxEffects bounds the host memory that one piece of code can fill with its doings.
 	maxEffects = 100_000
+	// maxAdded bounds the methods that it adds to one class, each of which slows every search.
+	maxAdded = 4096
 	// maxWork is how many pieces of queued work run after the launch, and after each call.
-	maxWork = 256
+	maxWork = 1024
 )
 
 // Config is the process that the sandbox watches over.
@@ -60,11 +62,11 @@ type Sandbox struct {
 	// runs is all that has begun. A run's ID is its index plus one.
 	runs []*run
 	// innermost and abandoned are by thread ID.
-	innermost map[uint64]*run
-	abandoned map[uint64]bool
-	queuedBy  map[int]*run
-	spent     uint64
-	launched  bool
+	innermost          map[uint64]*run
+	abandoned          map[uint64]bool
+	queuedBy           map[int]*run
+	spent              uint64
+	launched, leftWork bool
 	// gap names a part of the app that is missing, and may hold any category.
 	gap    string
 	shared sharedState
@@ -81,6 +83,7 @@ type run struct {
 	// those of the runs inside it.
 	start, budget uint64
 	effects       int
+	added         map[mem.Addr]int
 
 	// partial says that an absent function or method was stood in for.
 	partial bool
@@ -161,19 +164,29 @@ func (s *Sandbox) RunWork(t *cpu.Thread, work event.Work, body cpu.Func) error {
 // AfterLaunch runs the queued work, and then each call with the work that it queues.
 func (s *Sandbox) AfterLaunch(t *cpu.Thread, calls []Call) error {
 	s.launched = true
-	if err := s.RunHeld(t, maxWork); err != nil {
+	if err := s.runQueued(t); err != nil {
 		return err
 	}
 	for _, call := range calls {
 		if err := s.send(t, call); err != nil {
 			return err
 		}
-		if err := s.RunHeld(t, maxWork); err != nil {
+		if err := s.runQueued(t); err != nil {
 			return err
 		}
 	}
 	return nil
 }
+
+func (s *Sandbox) runQueued(t *cpu.Thread) error {
+	before := len(s.runs)
+	err := s.RunHeld(t, maxWork)
+	s.leftWork = s.leftWork || len(s.runs)-before >= maxWork
+	return err
+}
+
+// LeftWork reports that more work was queued than the sandbox runs.
+func (s *Sandbox) LeftWork() bool { return s.leftWork }
 
 func (s *Sandbox) pooled(body cpu.Func) cpu.Func {
 	return func(t *cpu.Thread) (err error) {
@@ -187,6 +200,7 @@ func (s *Sandbox) begin(t *cpu.Thread, init event.Initializer, budget uint64, be
 		budget = lastBudget
 	}
 	r := &run{Initializer: init, id: len(s.runs) + 1, thread: t, outer: s.innermost[t.ID], start: t.Instructions(), budget: budget}
+	r.added = map[mem.Addr]int{}
 	s.runs, s.innermost[t.ID] = append(s.runs, r), r
 	began.Emit(init)
 	return r
@@ -237,18 +251,29 @@ const mainThread = 1
 
 // observeEffects ends code that does more things than a report can hold.
 func (s *Sandbox) observeEffects() {
-	count := func() {
+	weigh := func(weight func(*run) int) {
 		if r := s.current(); r != nil {
-			if r.effects++; r.effects > maxEffects {
+			if r.effects += weight(r); r.effects > maxEffects {
 				r.thread.SetBudget(0)
 			}
 		}
 	}
+	count := func() { weigh(func(*run) int { return 1 }) }
 	s.Events.Threads.Queued.Observe(func(work event.Work) {
 		s.queuedBy[work.ID] = s.current()
 		count()
 	})
-	s.Events.Runtime.MethodChanged.Observe(func(event.MethodChanged) { count() })
+	s.Events.Runtime.MethodChanged.Observe(func(e event.MethodChanged) {
+		weigh(func(r *run) int {
+			if e.Change == event.MethodAdded {
+				r.added[e.Class.Addr]++
+			}
+			if r.added[e.Class.Addr] > maxAdded {
+				return maxEffects
+			}
+			return 1
+		})
+	})
 	s.Events.Runtime.ClassCreated.Observe(func(event.ClassCreated) { count() })
 	s.Events.System.Observing.Observe(func(event.Observer) { count() })
 }

@@ -93,11 +93,14 @@ func (s *associations) swap(next association) (old association) {
 	return old
 }
 
+const associationCost = 50
+
 // Associate is objc_setAssociatedObject. A nil value removes the key.
 func (m *Manager) Associate(t *cpu.Thread, obj ID, key mem.Addr, value ID, policy Policy) error {
 	if obj == 0 && value == 0 {
 		return nil
 	}
+	t.Charge(associationCost)
 	cls, err := m.realizedClassOf(t, obj)
 	if err != nil {
 		return err

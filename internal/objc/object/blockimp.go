@@ -34,6 +34,8 @@ func (p *trampoline) enter(t *cpu.Thread) error {
 
 // NewBlockIMP is imp_implementationWithBlock. library is the one that the result seems to lie in.
 func (m *Manager) NewBlockIMP(t *cpu.Thread, library string, block Block) (mem.Addr, error) {
+	const cost = 1000
+	t.Charge(cost)
 	block, err := m.CopyBlock(t, block)
 	if err != nil {
 		return 0, err

@@ -146,6 +146,8 @@ func (l *Library) reconsider(o dispatchObject) {
 
 // returnNew ends a built-in with a new object, which retains its target.
 func (l *Library) returnNew(t *cpu.Thread, class mem.Addr, o dispatchObject) error {
+	const cost = 200
+	t.Charge(cost)
 	at, err := t.Call(l.runtime().create, uint64(class), 0)
 	if err != nil || at == 0 {
 		return errors.Join(err, t.Return(0))

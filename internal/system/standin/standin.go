@@ -43,7 +43,8 @@ type StandIn struct {
 	// names is the index of iOS, whose names mean the same on other platforms.
 	names index.Index
 	// own is what the user's images implement.
-	own ownMethods
+	own     ownMethods
+	guesses int
 	// shared has the objects that class methods such as +sharedSession return.
 	shared    map[string]object.ID
 	demangled map[string]string

@@ -98,17 +98,18 @@ func (s *StandIn) override(cls, holder layout.Class, inherited layout.Method) {
 	})
 }
 
-// guess decides about a method that no header declares. A message to a placeholder is
-// left to forwarding, which a subclass may have plans for.
+// maxGuesses bounds the methods that a launch makes up, each of which slows every search.
+const maxGuesses = 4096
+
+// guess decides about a method that no header declares. A message is left to
+// forwarding, which a subclass may have plans for.
 func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) {
 	rt, name := s.Objects.Runtime, sel.Name(s.mem)
 	isPrivate := strings.HasPrefix(name, "_")
-	if purpose == objc.ToSend && s.isFoundations(cls) {
-		// Other frameworks add to Foundation's classes, so none of those is wholly known.
-		s.add(cls, sel, objectTypes(name))
+	if purpose == objc.ToSend || purpose == objc.ToAdd || purpose == objc.ToReplace && !isPrivate {
 		return
 	}
-	if purpose == objc.ToSend || purpose == objc.ToAdd || purpose == objc.ToReplace && !isPrivate {
+	if s.guesses >= maxGuesses {
 		return
 	}
 	// Libraries mark their own methods with a prefix: aspects__viewDidLoad.
@@ -136,6 +137,7 @@ func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) 
 	if len(own) > 0 && (isIndexed && !isPrivate || !own.includes(overrides)) && !isCommon(name) {
 		return
 	}
+	s.guesses++
 	method := s.add(nearest, sel, objectTypes(name))
 	s.Events.Guessed.Emit(event.GuessedMethod{Method: mem.Addr(method), Guess: rt.Name(nearest) + " has this method, which no public header of iOS declares"})
 	s.Events.Assumed.Emit(s.methodName(nearest, sel))
