@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
@@ -14,6 +15,7 @@ func (p *Process) newFoundation() *foundation.Library {
 	return foundation.New(foundation.Config{
 		Objects: p.objects, Throw: p.exceptions.Throw, ServeMainQueue: p.threads.ServeMainQueue,
 		Events: &p.Events.System, Log: p.nsLog, Symbolize: p.callStack,
+		Zombies: slices.Contains(p.Env, "NSZombieEnabled=YES") || slices.Contains(p.Env, "NSZombieEnabled=1"),
 	})
 }
 

@@ -47,18 +47,20 @@ func TestDocs(t *testing.T) {
 
 // TestExamplesAreShown makes sure that TestDocs reaches every example.
 func TestExamplesAreShown(t *testing.T) {
-	page, err := os.ReadFile(filepath.Join(repository, "docs", "class-loading.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
 	examples, _ := filepath.Glob(filepath.Join(repository, "examples", "*.m"))
 	var commands strings.Builder
-	for _, quoted := range transcripts(string(page)) {
-		commands.WriteString(quoted.command)
+	for _, name := range []string{"class-loading.md", "running.md"} {
+		page, err := os.ReadFile(filepath.Join(repository, "docs", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, quoted := range transcripts(string(page)) {
+			commands.WriteString(quoted.command)
+		}
 	}
 	for _, example := range examples {
 		if name := "examples/" + filepath.Base(example); !strings.Contains(commands.String(), name) {
-			t.Errorf("no command in class-loading.md runs %s", name)
+			t.Errorf("no command in the docs runs %s", name)
 		}
 	}
 }
@@ -93,6 +95,7 @@ func (q transcript) matches(got string) bool {
 func steady(text string) string {
 	for _, varying := range [][2]string{
 		{`(objc|dyld)\[\d+\]`, "$1[]"},
+		{`\d{4}-\d\d-\d\d [\d:.]+ (\S+)\[\d+:\d+\]`, "$1[]"},
 		{`\S*/premain-\d+/`, ""},
 		{`\d+\.\d+ ms`, "ms"},
 		{`(\S) \+ \d+\b`, "$1 + n"},

@@ -144,7 +144,7 @@ func (c Call) log(format string, args ...any) { c.config.Log(c.Thread, fmt.Sprin
 // call calls a guest function with integers and pointers.
 func (c Call) call(function mem.Addr, args ...ID) ID {
 	var words [6]uint64
-	return ID(must(c.Thread.Call(function, asWords(words[:0], args)...)))
+	return ID(must(c.Call(function, asWords(words[:0], args)...)))
 }
 
 // callC calls a function of another built-in library.
@@ -192,6 +192,10 @@ func (c Call) store(field mem.Addr, owned ID) {
 func (c Call) dispose(offsets ...mem.Addr) {
 	for _, offset := range offsets {
 		c.store(c.self()+offset, 0)
+	}
+	if c.config.Zombies {
+		c.becomeZombie()
+		return
 	}
 	c.Check(c.objects.Dispose(c.Thread, c.self()))
 }

@@ -117,7 +117,7 @@ type scalar struct {
 }
 
 func (s scalar) isFloat() bool {
-	return isReal(s.kind) || s.kind == encoding.LongDouble || s.kind == encoding.Half || s.kind == encoding.Vector
+	return isReal(s.kind) || s.kind == encoding.LongDouble || s.kind == encoding.Half || s.kind == encoding.Vector && s.size <= 16
 }
 
 // isHomogeneous reports whether arm64 gives each scalar a floating-point register.
@@ -165,7 +165,7 @@ func (c Call) assign(v *convention, p passing) passing {
 		next[part.place]++
 	}
 	fits := next[intRegister] <= uint64(c.ABI.ArgCount) && next[floatRegister] <= floatArgRegisters
-	if fits && !(p.indirect && c.isX86()) {
+	if fits && (!p.indirect || !c.isX86()) {
 		v.ints, v.floats = next[intRegister], next[floatRegister]
 		return p
 	}

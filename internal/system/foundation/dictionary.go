@@ -161,6 +161,14 @@ func dictionaryMakers() []Method {
 			}},
 		}...),
 		allocating(func(cls *classes) mem.Addr { return cls.dictionary }, dictionaryPlaceholder),
+		Def("-initWithDictionary:copyItems:", "@@B", func(c Call) ID {
+			entries := c.Entries(c.Ptr(2))
+			if c.Bool(3) {
+				entries = zip(keysOf(entries), mapped(valuesOf(entries), c.copyOf))
+				defer c.releaseAll(valuesOf(entries))
+			}
+			return initialize(c, c.self(), entries)
+		}),
 		abstract("-initWithObjects:forKeys:count:", "@r^@r^@Q"),
 		factory("+dictionary", "", "init"),
 		factory("+dictionaryWithObjects:forKeys:count:", "r^@r^@Q", "initWithObjects:forKeys:count:"),

@@ -62,6 +62,7 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 // receiver is argument first, which is 1 if the address for the result precedes it.
 func (c Call) forward(first int) {
 	receiver, sel := c.Ptr(first), c.selArg(first+1)
+	c.rejectZombie(receiver, sel)
 	absent, mayBeAbsent := c.absentMethod(receiver, sel, first == 1)
 	if mayBeAbsent && absent.Known.Class != 0 && !absent.Known.Uncertain {
 		c.Check(c.Absent(c.Thread, absent))

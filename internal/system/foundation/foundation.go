@@ -5,8 +5,8 @@
 // private classes, the texts of descriptions and exceptions, and the layouts that
 // compilers emit for literals. All of an object's state is in the guest's heap.
 //
-// Start with call.go and method.go, which say how a method is written. Each other
-// file is one subject, and begins with its classes or tables.
+// Start with call.go and method.go, which say how a method is written; forward.go
+// and convention.go are forwarding. Each other file is one subject.
 package foundation
 
 import (
@@ -35,6 +35,8 @@ type Config struct {
 	Symbolize func(addrs []mem.Addr) []Frame
 	// ServeMainQueue waits for work on the main queue, and runs it. The zero deadline is never.
 	ServeMainQueue func(t *cpu.Thread, deadline time.Time) error
+	// Zombies is NSZombieEnabled.
+	Zombies bool
 }
 
 // Frame is a line of callStackSymbols.
@@ -72,7 +74,7 @@ type classes struct {
 	enumerator, exception, error, null, block, assertionHandler mem.Addr
 	data, mutableData, concreteData, concreteMutableData        mem.Addr
 	characterSet, value, concreteValue                          mem.Addr
-	observance, watch, reference                                mem.Addr
+	observance, watch, reference, zombie                        mem.Addr
 	date, heapDate, taggedDate                                  mem.Addr
 	thread, mainThread, runLoop, timer                          mem.Addr
 	signature, invocation                                       mem.Addr
@@ -137,6 +139,9 @@ func (c Call) start() {
 	}
 	for _, cls := range [...]mem.Addr{objects.BlockClasses.Stack, objects.BlockClasses.Malloc, objects.BlockClasses.Global} {
 		must(objects.SetSuperclass(c.Thread, layout.Class(cls), layout.Class(c.cls.block)))
+	}
+	if c.config.Zombies {
+		c.enableZombies()
 	}
 	c.started.Store(true)
 }

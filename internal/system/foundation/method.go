@@ -92,7 +92,7 @@ func (l *Library) spellTypes(short string) string {
 		switch {
 		case arg[0] == '{':
 			offset += 16
-		case len(arg) == 1 && strings.Contains("cCsSiIfB", arg):
+		case len(arg) == 1 && strings.ContainsAny(arg, "cCsSiIfB"):
 			offset += 4
 		default:
 			offset += 8

@@ -184,7 +184,14 @@ func (l *Library) numberClasses() []builtin.Class {
 		l.class("NSPlaceholderNumber", "NSNumber", &cls.placeholderNumber, 0, immortalMethods, func() []Method {
 			return []Method{Def("-init", "@", constantly(ID(0)))}
 		}),
-		l.class("__NSCFNumber", "NSNumber", &cls.cfNumber, numberSize, storedNumberMethods),
+		l.class("__NSCFNumber", "NSNumber", &cls.cfNumber, numberSize, storedNumberMethods, func() []Method {
+			return []Method{Def("-retainCount", "Q", func(c Call) uint64 {
+				if c.objects.IsTagged(c.self()) {
+					return math.MaxInt64
+				}
+				return c.objects.RootRetainCount(c.self())
+			})}
+		}),
 		l.class("__NSCFBoolean", "NSNumber", &cls.boolean, 0, storedNumberMethods, immortalMethods),
 		l.class("NSConstantIntegerNumber", "NSNumber", &cls.constantInteger, 0, storedNumberMethods, immortalMethods),
 		l.class("NSConstantFloatNumber", "NSNumber", &cls.constantFloat, 0, storedNumberMethods, immortalMethods),

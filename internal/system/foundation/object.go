@@ -31,7 +31,7 @@ func (l *Library) queueCategory() builtin.Category {
 
 func describingMethods() []Method {
 	return []Method{
-		Def("+description", "@", func(c Call) ID { return c.String(c.className(c.self())) }),
+		Def("+description", "@", func(c Call) ID { return c.String(c.objects.Name(layout.Class(c.self()))) }),
 		Def("-description", "@", func(c Call) ID { return c.String(c.identity(c.self(), ": ")) }),
 	}
 }
@@ -50,6 +50,7 @@ func (l *Library) objectClasses() []builtin.Class {
 	return []builtin.Class{
 		l.class("NSBlock", "NSObject", &l.cls.block, 0),
 		l.jsonClass(),
+		l.zombieClass(),
 		l.class("NSAutoreleasePool", "NSObject", nil, poolSize, poolMethods),
 		adopting(l.class("NSProxy", "", nil, 8, proxyMethods, describingMethods), "NSObject"),
 	}

@@ -50,7 +50,7 @@ func conversionMethods() []Method {
 		Def("-boolValue", "B", func(c Call) bool {
 			text := strings.TrimLeftFunc(c.Text(c.self()), unicode.IsSpace)
 			text = strings.TrimLeft(text[signLength(text):], "0")
-			return text != "" && strings.Contains("YyTt123456789", text[:1])
+			return text != "" && strings.ContainsAny(text[:1], "YyTt123456789")
 		}),
 	}
 }

@@ -3,6 +3,7 @@ package foundation
 import (
 	"math/bits"
 
+	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
 )
 
@@ -115,11 +116,14 @@ func (t hashTable) put(e Entry, own func(ID) ID) {
 
 func (t hashTable) place(words []ID) {
 	slots := t.slots()
-	i := home(uint64(words[slotHash/8]), slots)
-	for ; t.Mem.Ptr(t.slot(i)+slotKey) != 0; i = (i + 1) % slots {
+	for step := range slots {
 		t.spend(1)
+		if slot := t.slot((home(uint64(words[slotHash/8]), slots) + step) % slots); t.Mem.Ptr(slot+slotKey) == 0 {
+			t.writeWords(slot, words)
+			return
+		}
 	}
-	t.writeWords(t.slot(i), words)
+	t.Check(cpu.Abort("a hash table is damaged: were two threads changing it?"))
 }
 
 func (t hashTable) makeRoom(count uint64) {
