@@ -287,3 +287,19 @@ func TestFrameworkOfAnExtensionIsNotInTheApp(t *testing.T) {
 	p.program("App.app/PlugIns/Widget.appex", "", p.embed("Outer", "", p.embed("Inner", twin)), "-rpath", "@executable_path/../../Frameworks")
 	p.check().finds()
 }
+
+// A fat library's 64-bit slice may repeat the deployment target of its 32-bit ones.
+func TestNoDeviceRanArm64BeforeIOS7(t *testing.T) {
+	p := newProject(t).since("5.0")
+	p.check(p.archive("libKit.a", "Kit.o", uses("NSURLComponents"))).finds()
+	p.check(p.archive("libKit.a", "Kit.o", uses("WKWebView"))).finds("warning too-new [_OBJC_CLASS_$_WKWebView] in [libKit.a]")
+}
+
+func TestFallbackToAStockLibrary(t *testing.T) {
+	p := newProject(t)
+	app := p.app("", p.Stub("@rpath/libc++.1.dylib"), p.Stub("@rpath/libz.1.dylib"))
+	p.edit(app, machotest.SetSDK(macho.NewVersion(16, 0, 0)))
+	p.check().finds()
+	p.edit(app, machotest.SetSDK(macho.NewVersion(17, 0, 0)))
+	p.check().finds("error missing-library [@rpath/libc++.1.dylib] in [App]", "error missing-library [@rpath/libz.1.dylib] in [App]")
+}

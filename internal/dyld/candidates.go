@@ -64,11 +64,23 @@ func tailOf(name string) (tail string, isFramework bool) {
 
 func (s *search) inFolders(yield func(location) bool, folders []string, tail, source string) bool {
 	for _, folder := range folders {
-		if folder, ok := s.expandPrefix(folder, s.main); ok && !s.withSuffixes(yield, location{path: join(folder, tail), source: source}) {
+		folder, ok := s.expandPrefix(folder, s.main)
+		if name := join(folder, tail); ok && !s.withSuffixes(yield, location{path: name, source: source, system: isStockLibrary(name)}) {
 			return false
 		}
 	}
 	return true
+}
+
+// isStockLibrary is true of libraries that every system has. A path that a search
+// has put together is otherwise no evidence that there is one.
+func isStockLibrary(name string) bool {
+	switch strings.TrimPrefix(name, "/usr/lib/") {
+	case "libSystem.B.dylib", "libobjc.A.dylib", "libc++.1.dylib", "libc++abi.dylib", "libz.1.dylib", "libbz2.1.0.dylib",
+		"liblzma.5.dylib", "libiconv.2.dylib", "libexpat.1.dylib", "libxml2.2.dylib", "libsqlite3.dylib", "libresolv.9.dylib":
+		return path.IsAbs(name)
+	}
+	return false
 }
 
 func (s *search) asWritten(yield func(location) bool) bool {

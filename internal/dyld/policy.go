@@ -22,6 +22,10 @@ func newPolicy(plan *bundle.Plan, running macho.Version) policy {
 	if p.arch.IsARM64() && (p.isMac() || p.platform.IsSimulator()) {
 		p.oldest = max(p.oldest, autumn2020.on(p.platform))
 	}
+	// And iPhones since iOS 7, whatever the 32-bit slices of the same file support.
+	if p.platform == macho.IOS && p.oldest != 0 {
+		p.oldest = max(p.oldest, macho.NewVersion(7, 0, 0))
+	}
 	return p
 }
 
