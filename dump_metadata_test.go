@@ -61,9 +61,10 @@ func TestDumpOfSwift(t *testing.T) {
 			struct { long kind; void (*initializer)(void); } stub __asm__("_$s4Shop0A4CartCMs") = {1, code};
 			static struct category extra = {"Extra", &stub, METHOD("work")};
 			LIST(__objc_classlist, &inner, &model)
+			LIST(__objc_stublist, &stub)
 			LIST(__objc_catlist2, &extra)`)
 		d := dumpOf(t, program, premain.DumpOptions{})
-		wantInOrder(t, headerOf(t, d), "// _TtC4Shop5Model\n@interface Shop.Model : NSObject", "+ (void)shared;",
+		wantInOrder(t, headerOf(t, d), "1 Swift class stub", "// _TtC4Shop5Model\n@interface Shop.Model : NSObject", "+ (void)shared;",
 			"@interface Shop.Model.Inner : Shop.Model", "class stub", "@interface Shop.ShopCart (Extra)", "- (void)work;")
 		imports, _ := headerFiles(t, d)
 		b.Object("all.o", imports, "-Werror")
@@ -111,4 +112,28 @@ func TestOneBadPointerEndsNoDump(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A long list is read in pieces. Shared lists must not make a small file fill the memory.
+func TestDumpOfLongAndRepetitiveLists(t *testing.T) {
+	t.Parallel()
+	b := fixture.New(t, fixture.Target{})
+	const classes = `
+		static struct { uint32_t size, count; struct { const void *name, *types, *imp; } all[METHODS]; } many =
+			{24, METHODS, {[0 ... METHODS - 1] = {"work", "v16@0:8", code}}};
+		CLASS(same, "Same", &root, 0, 0, 0, (void *)&many)
+		CLASS(last, "Last", &root, 0, 0, 0, 0)
+		LIST(__objc_classlist, [0 ... 4999] = &same, &last)`
+	image := dumpOf(t, withMetadata(b, "#define METHODS 1"+classes), premain.DumpOptions{}).Images[0]
+	if n := len(image.Classes); n != 5001 || image.Classes[n-1].Name != "Last" || image.Damage() > 0 {
+		t.Errorf("there are %d classes, and %d marks", n, image.Damage())
+	}
+	image = dumpOf(t, withMetadata(b, "#define METHODS 20000"+classes), premain.DumpOptions{}).Images[0]
+	methods := 0
+	for _, class := range image.Classes {
+		methods += len(class.Methods)
+	}
+	if methods == 0 || methods > 1_000_000 || image.Damage() == 0 {
+		t.Errorf("there are %d methods, and %d marks", methods, image.Damage())
+	}
 }

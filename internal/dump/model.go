@@ -34,6 +34,8 @@ type Image struct {
 	Encrypted bool `json:"encrypted,omitempty"`
 
 	Classes []Class `json:"classes"`
+	// Stubs counts the Swift classes that are built at run time, and so are not in Classes.
+	Stubs int `json:"stubs,omitempty"`
 	// Categories includes those on Swift class stubs, in __objc_catlist2.
 	Categories []Category `json:"categories"`
 	Protocols  []Protocol `json:"protocols"`

@@ -2,7 +2,6 @@ package dump
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -23,10 +22,6 @@ type Options struct {
 	// Addresses asks for those of declarations and implementations.
 	Addresses bool
 }
-
-// maxUnreadable is how many entries of one list may be marked before the rest is
-// given up.
-const maxUnreadable = 1000
 
 // reader copies from one process.
 type reader struct {
@@ -96,57 +91,16 @@ func (r *reader) describe(image *dyld.Image) *Image {
 
 func (r *reader) readImage(img *objc.Image) *Image {
 	image := r.describe(r.image)
-	image.Classes = readList(r, image, img, objc.ClassList, r.class)
-	image.Protocols = readList(r, image, img, objc.ProtocolList, r.protocol)
-	image.Categories = []Category{}
+	image.Classes = readList(r, image, img, objc.ClassList, (*reader).class)
+	image.Protocols = readList(r, image, img, objc.ProtocolList, (*reader).protocol)
+	image.Stubs, image.Categories = img.Count(objc.StubList), []Category{}
 	for _, section := range [...]string{objc.CategoryList, objc.StubCategoryList} {
-		image.Categories = append(image.Categories, readList(r, image, img, section, func(c *Category, at mem.Addr) bool {
+		image.Categories = append(image.Categories, readList(r, image, img, section, func(r *reader, c *Category, at mem.Addr) bool {
 			c.Stub = section == objc.StubCategoryList
 			return r.category(c, objc.Category{Category: layout.Category(at), Image: img})
 		})...)
 	}
 	return image
-}
-
-// declared is a pointer to a Class, a Category or a Protocol.
-type declared[D any] interface {
-	*D
-	declaration() *Declaration
-}
-
-func (d *Declaration) declaration() *Declaration { return d }
-
-// readList reads what each pointer of a section leads to. read reports whether
-// the entry is wanted.
-func readList[D any, P declared[D]](r *reader, image *Image, img *objc.Image, section string, read func(P, mem.Addr) bool) []D {
-	const maxHint = 1 << 18
-	list, index, unreadable := []D{}, 0, 0
-	if r.wantedNames.matchAll() {
-		list = make([]D, 0, min(img.Count(section), maxHint))
-	}
-	for at := range img.Entries(r.mem, section) {
-		if unreadable == maxUnreadable {
-			break
-		}
-		var empty D
-		list = append(list, empty)
-		entry := P(&list[len(list)-1])
-		d, wanted := entry.declaration(), r.wantedNames.matchAll()
-		d.Protocols, d.Properties, d.Methods = []string{}, []Property{}, []Method{}
-		if err := mem.Try(func() { wanted = read(entry, at) }); err != nil {
-			d.mark(fmt.Sprintf("entry %d of %s", index, section), err)
-			unreadable++
-		}
-		if index++; wanted {
-			r.locate(d, at)
-		} else {
-			list = list[:len(list)-1]
-		}
-	}
-	if left := img.Count(section) - index; left > 0 {
-		image.Unreadable = append(image.Unreadable, fmt.Sprintf("the last %d entries of %s", left, section))
-	}
-	return list
 }
 
 func (d *Declaration) mark(what string, err error) {

@@ -24,11 +24,14 @@ const (
 type textStore struct {
 	chunk  strings.Builder
 	shared map[mem.Addr]string
-	budget int
+	// budget is what is left of what was allowed.
+	budget, allowed int
 }
 
 // allow makes room for the dump of a file.
-func (s *textStore) allow(fileSize int) { s.budget += maxGrowth * fileSize }
+func (s *textStore) allow(fileSize int) {
+	s.budget, s.allowed = s.budget+maxGrowth*fileSize, s.allowed+maxGrowth*fileSize
+}
 
 func (s *textStore) charge(size int) {
 	if s.budget -= entryCost + size; s.budget < 0 {

@@ -115,6 +115,9 @@ func (w *writer) banner(image *dump.Image) {
 	w.put("// ", remark(origin(image)), "\n")
 	w.put("// ", count(len(image.Classes), "class", "classes"), ", ", count(len(image.Categories), "category", "categories"),
 		", ", count(len(image.Protocols), "protocol", "protocols"), "\n")
+	if image.Stubs > 0 {
+		w.put("// Not shown: ", count(image.Stubs, "Swift class stub", "Swift class stubs"), ", which Swift builds at run time.\n")
+	}
 	if image.Encrypted {
 		w.put("// Encrypted, as App Store downloads are, so nothing can be read.\n")
 	}
