@@ -117,6 +117,14 @@ func TestWhatAbortsTheRuntimeIsAnError(t *testing.T) {
 		"category pointer": {`LIST(__objc_catlist, (void *)16)`, "malformed-image", "entry 0 of __objc_catlist"},
 		"protocol pointer": {`LIST(__objc_protolist, (void *)16)`, "malformed-image", "entry 0 of __objc_protolist"},
 		"selector":         {`LIST(__objc_selrefs, (void *)16)`, "malformed-image", "entry 0 of __objc_selrefs"},
+		"endless selector": {
+			`static char name[20000] = {[0 ... 19998] = 'a'}; LIST(__objc_selrefs, name)`, "malformed-image", "over the limit of 16384 bytes",
+		},
+		"one category over and over": {
+			sound + `static struct { unsigned size, count; char *entries[300]; } many = {24, 100, {[0 ... 299] = "m"}};
+			static struct category extra = {"Extra", &sound, (void *)&many};
+			LIST(__objc_classlist, &sound) LIST(__objc_catlist, [0 ... 199] = &extra)`, "malformed-image", "more methods than the image has room for",
+		},
 		"own superclass": {
 			`static struct class loop; CLASS(loop, "Loop", &loop, 0, 0, 0, 0) LIST(__objc_classlist, &loop)`, "malformed-image", "cycle",
 		},

@@ -11,6 +11,7 @@ package objc
 // the two travel separately.
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/premain-go/premain/internal/event"
@@ -71,6 +72,9 @@ func (rt *Runtime) discoverCategories(images []*Image) error {
 func (rt *Runtime) discoverCategory(img *Image, slot mem.Addr) error {
 	m := rt.Mem
 	category := Category{layout.Category(m.Ptr(slot)), img}
+	if rt.Analyze && !img.IsSystem && !img.hasRoomFor(m, category) {
+		return errors.New("the categories list more methods than the image has room for")
+	}
 	cls := rt.remap(category.Class(m))
 	if cls == 0 {
 		if rt.Events.CategoryIgnored.Observed() {
@@ -97,6 +101,16 @@ func (rt *Runtime) discoverCategory(img *Image, slot mem.Addr) error {
 		rt.categories.waiting[target] = append(rt.categories.waiting[target], half{category, side})
 	}
 	return nil
+}
+
+// hasRoomFor counts a category's methods against the size of the image. Only
+// categories that share their lists can exceed it, and those could name billions.
+func (img *Image) hasRoomFor(m *mem.Space, category Category) bool {
+	const smallestMethod = 12
+	for side := layout.InstanceSide; side <= layout.ClassSide; side++ {
+		img.categoryMethods += uint64(category.Methods(m, side).Len(m))
+	}
+	return len(img.Data) == 0 || img.categoryMethods*smallestMethod <= uint64(img.Data[len(img.Data)-1].End-img.Header)
 }
 
 // attachWaiting attaches to cls one side of the categories that wait under key.

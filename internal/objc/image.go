@@ -45,6 +45,9 @@ type Image struct {
 
 	// Flags are set when the image is mapped.
 	Flags layout.ImageFlags
+
+	// categoryMethods counts those in the categories discovered so far.
+	categoryMethods uint64
 }
 
 // Count is the number of pointers in a section.

@@ -1,6 +1,7 @@
 package objc
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/premain-go/premain/internal/mem"
@@ -67,10 +68,16 @@ func (rt *Runtime) FindSel(name string) layout.Sel {
 	return rt.selectors.byName[name]
 }
 
+// maxSelectorSize keeps references into one endless string from costing its square.
+const maxSelectorSize = 16 << 10
+
 // uniqueSel is the selector for the string at name. A new name becomes the
 // selector itself, unless it may go away and must be copied.
 func (rt *Runtime) uniqueSel(name mem.Addr, mustCopy bool) layout.Sel {
 	text := rt.Mem.CStringView(name)
+	if rt.Analyze && len(text) > maxSelectorSize {
+		panic(&mem.Fault{Cause: fmt.Errorf("a selector is over the limit of %d bytes", maxSelectorSize)})
+	}
 	if mustCopy {
 		name = 0
 	}
