@@ -14,48 +14,66 @@ linters:
     # rule names the layer just above its package, and then all above that.
     depguard:
       rules:
+        baseline:
+          files: ["**/internal/baseline/**", "!$test"]
+          deny: [&root {pkg: github.com/premain-go/premain$}]
         render:
           files: ["**/internal/render/**", "!$test"]
-          deny: [&root {pkg: github.com/premain-go/premain$}]
+          deny: [&baseline {pkg: github.com/premain-go/premain/internal/baseline}, *root]
+        explain:
+          files: ["**/internal/explain/**", "!$test"]
+          deny: [&render {pkg: github.com/premain-go/premain/internal/render}, *baseline, *root]
+        diff:
+          files: ["**/internal/diff/**", "!$test"]
+          deny: [&explain {pkg: github.com/premain-go/premain/internal/explain}, *render, *baseline, *root]
+        dump:
+          files: ["**/internal/dump/**", "!$test"]
+          deny: [&diff {pkg: github.com/premain-go/premain/internal/diff}, *explain, *render, *baseline, *root]
         check:
           files: ["**/internal/check/**", "!$test"]
-          deny: [&render {pkg: github.com/premain-go/premain/internal/render}, *root]
+          deny: [&dump {pkg: github.com/premain-go/premain/internal/dump}, *diff, *explain, *render, *baseline, *root]
         report:
           files: ["**/internal/report/**", "!$test"]
-          deny: [&check {pkg: github.com/premain-go/premain/internal/check}, *render, *root]
+          deny: [&check {pkg: github.com/premain-go/premain/internal/check}, *dump, *diff, *explain, *render, *baseline, *root]
         process:
           files: ["**/internal/process/**", "!$test"]
-          deny: [&report {pkg: github.com/premain-go/premain/internal/report}, *check, *render, *root]
+          deny: [&report {pkg: github.com/premain-go/premain/internal/report}, *check, *dump, *diff, *explain, *render, *baseline, *root]
+        sandbox:
+          files: ["**/internal/sandbox/**", "!$test"]
+          deny: [&process {pkg: github.com/premain-go/premain/internal/process}, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         system:
           files: ["**/internal/system/**", "!$test"]
-          deny: [&process {pkg: github.com/premain-go/premain/internal/process}, *report, *check, *render, *root]
+          deny: [&sandbox {pkg: github.com/premain-go/premain/internal/sandbox}, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         objc:
           files: ["**/internal/objc/**", "!$test"]
-          deny: [&system {pkg: github.com/premain-go/premain/internal/system}, *process, *report, *check, *render, *root]
+          deny: [&system {pkg: github.com/premain-go/premain/internal/system}, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         dyld:
           files: ["**/internal/dyld/**", "!$test"]
-          deny: [&objc {pkg: github.com/premain-go/premain/internal/objc}, *system, *process, *report, *check, *render, *root]
+          deny: [&objc {pkg: github.com/premain-go/premain/internal/objc}, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         unwind:
           files: ["**/internal/unwind/**", "!$test"]
-          deny: [&dyld {pkg: github.com/premain-go/premain/internal/dyld}, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&dyld {pkg: github.com/premain-go/premain/internal/dyld}, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         event:
           files: ["**/internal/event/**", "!$test"]
-          deny: [&unwind {pkg: github.com/premain-go/premain/internal/unwind}, *dyld, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&unwind {pkg: github.com/premain-go/premain/internal/unwind}, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         cpu:
           files: ["**/internal/cpu/**", "!$test"]
-          deny: [&event {pkg: github.com/premain-go/premain/internal/event}, *unwind, *dyld, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&event {pkg: github.com/premain-go/premain/internal/event}, *unwind, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         mem:
           files: ["**/internal/mem/**", "!$test"]
-          deny: [&cpu {pkg: github.com/premain-go/premain/internal/cpu}, *event, *unwind, *dyld, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&cpu {pkg: github.com/premain-go/premain/internal/cpu}, *event, *unwind, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
+        debuginfo:
+          files: ["**/internal/debuginfo/**", "!$test"]
+          deny: [&mem {pkg: github.com/premain-go/premain/internal/mem}, *cpu, *event, *unwind, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         link:
           files: ["**/internal/link/**", "!$test"]
-          deny: [&mem {pkg: github.com/premain-go/premain/internal/mem}, *cpu, *event, *unwind, *dyld, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&debuginfo {pkg: github.com/premain-go/premain/internal/debuginfo}, *mem, *cpu, *event, *unwind, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         bundle:
           files: ["**/internal/bundle/**", "!$test"]
-          deny: [&link {pkg: github.com/premain-go/premain/internal/link}, *mem, *cpu, *event, *unwind, *dyld, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&link {pkg: github.com/premain-go/premain/internal/link}, *debuginfo, *mem, *cpu, *event, *unwind, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
         macho:
           files: ["**/internal/macho/**", "!$test"]
-          deny: [&bundle {pkg: github.com/premain-go/premain/internal/bundle}, *link, *mem, *cpu, *event, *unwind, *dyld, *objc, *system, *process, *report, *check, *render, *root]
+          deny: [&bundle {pkg: github.com/premain-go/premain/internal/bundle}, *link, *debuginfo, *mem, *cpu, *event, *unwind, *dyld, *objc, *system, *sandbox, *process, *report, *check, *dump, *diff, *explain, *render, *baseline, *root]
     misspell:
       mode: restricted
     revive:
