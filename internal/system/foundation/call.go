@@ -3,6 +3,7 @@ package foundation
 import (
 	"encoding/binary"
 	"fmt"
+	"runtime"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
@@ -37,6 +38,9 @@ func (l *Library) Do(t *cpu.Thread, body func(Call)) (err error) {
 			err = stop.err
 		case *mem.Fault:
 			err = stop
+		case runtime.Error:
+			// Lengths are in the guest's memory, and can change between a check and a use.
+			err = cpu.Abort("a Foundation object is damaged, as when two threads change it: " + stop.Error())
 		default:
 			panic(stop)
 		}
