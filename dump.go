@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/premain-go/premain/internal/dump"
+	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/process"
 	"github.com/premain-go/premain/internal/render/header"
 )
@@ -59,12 +61,16 @@ type DumpOptions struct {
 func Dump(ctx context.Context, paths []string, options Options, what DumpOptions) (*Declarations, error) {
 	options.NoExec = true
 	parts, err := eachProcess(ctx, paths, options, func(ctx context.Context, p *process.Process) (*dump.Part, error) {
+		var notes []string
+		p.Loader.Salvage = func(image *dyld.Image, damage error) {
+			notes = append(notes, fmt.Sprintf("%s is damaged, and a device would refuse it: %v", image.Path, damage))
+		}
 		if err := p.Launch(ctx); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
 		}
-		notes := openEmbedded(ctx, p)
+		leftOut := openEmbedded(ctx, p)
 		part := dump.Read(p, dump.Options(what))
-		part.Notes = append(part.Notes, notes...)
+		part.Notes = slices.Concat(part.Notes, notes, leftOut)
 		return part, nil
 	})
 	if err != nil {

@@ -3,6 +3,7 @@ package premain_test
 import (
 	"bytes"
 	"debug/macho"
+	"encoding/binary"
 	"regexp"
 	"slices"
 	"strings"
@@ -136,4 +137,25 @@ func TestDumpOfLongAndRepetitiveLists(t *testing.T) {
 	if methods == 0 || methods > 1_000_000 || image.Damage() == 0 {
 		t.Errorf("there are %d methods, and %d marks", methods, image.Damage())
 	}
+}
+
+// The loader refuses a chain with a bad link, but a dump keeps what the rest gives.
+func TestOneBadChainedPointerEndsNoDump(t *testing.T) {
+	t.Parallel()
+	b := fixture.New(t, fixture.Target{})
+	data := b.Read(withMetadata(b, `
+		CLASS(lost, "Lost", &root, 0, 0, 0, 0)
+		CLASS(sound, "Sound", &root, 0, 0, 0, METHOD("fine"))
+		LIST(__objc_classlist, &lost, &sound)`))
+	file, err := macho.NewFile(bytes.NewReader(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const bindToNoImport = 1<<63 | 0xffffff
+	slot := data[file.Section("__objc_classlist").Offset:]
+	binary.LittleEndian.PutUint64(slot, binary.LittleEndian.Uint64(slot)|bindToNoImport)
+
+	d := dumpOf(t, b.Write("damaged", data), premain.DumpOptions{})
+	wantInOrder(t, headerOf(t, d), "// Unreadable class, entry 0", "@interface Sound : NSObject", "+ (void)fine;")
+	wantInOrder(t, strings.Join(d.Notes, "\n"), "a device would refuse it", "import is out of range")
 }

@@ -191,7 +191,10 @@ func (op *operation) applyFixups() (err error) {
 		// Apply touches only the writable segments, which are mapped.
 		memory := unsafe.Slice((*byte)(unsafe.Add(base, r.image.Header)), r.image.File.VMSize)
 		if r.image.Fixups, err = r.fixups.Apply(memory, uint64(r.image.Header), r.targets); err != nil {
-			return malformed(r.image, err)
+			if op.Salvage == nil {
+				return malformed(r.image, err)
+			}
+			op.Salvage(r.image, err)
 		}
 	}
 	return op.protectConstants(op.added(), false)

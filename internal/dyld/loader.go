@@ -29,6 +29,10 @@ const (
 // Loader is the dynamic loader of one process. It is safe for concurrent use by
 // guest threads.
 type Loader struct {
+	// Salvage, if set before the launch, is told of an image whose fixups are
+	// damaged, which is then kept with those that could be applied.
+	Salvage func(*Image, error)
+
 	config Config
 	mem    *mem.Space
 	events *event.Loader

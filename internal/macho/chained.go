@@ -120,9 +120,7 @@ func (w *walker) walkSegmentChains(segment int, info []byte, at uint64) error {
 		if first == pageWithoutFixups {
 			continue
 		}
-		if err := w.walkChain(segment, format, page*pageSize+first, (page+1)*pageSize); err != nil {
-			return err
-		}
+		w.passOver(w.walkChain(segment, format, page*pageSize+first, (page+1)*pageSize))
 	}
 	return nil
 }
@@ -164,9 +162,10 @@ func (w *walker) walkChain(segment int, format PointerFormat, off, pageEnd uint6
 		imp := Rebase
 		if bind {
 			if imp = int(raw & indexMask); imp >= w.chainImports() {
-				return errNumber(w.file.Segments[segment].Offset+off, "chained bind's import is out of range", uint64(imp))
-			}
-			if w.threaded != nil {
+				// The slot then points outside all memory, and the rest of the chain is still good.
+				w.passOver(errNumber(w.file.Segments[segment].Offset+off, "chained bind's import is out of range", uint64(imp)))
+				imp, value = Rebase, 1<<55
+			} else if w.threaded != nil {
 				imp, value = w.threaded[imp].Import, value+w.threaded[imp].Value
 			} else if w.addends != nil {
 				value += uint64(w.addends[imp])
@@ -183,6 +182,13 @@ func (w *walker) walkChain(segment int, format PointerFormat, off, pageEnd uint6
 	}
 	s := &w.file.Segments[segment]
 	return errName(s.Offset+off, "fixup chain leaves its page or the writable segments", s.Name)
+}
+
+// passOver keeps the first damage that the walk can go on from.
+func (w *walker) passOver(err error) {
+	if w.damage == nil {
+		w.damage = err
+	}
 }
 
 // chainImports is the size of the table that binds in a chain refer to.

@@ -131,6 +131,7 @@ type walker struct {
 	base    uint64
 	targets []uint64
 	counts  FixupCounts
+	damage  error
 
 	pageSize, lastPage uint64
 }
@@ -170,12 +171,13 @@ func (x *Fixups) newWalker(image []byte) *walker {
 func (w *walker) walk() error {
 	switch w.file.FixupStyle() {
 	case FixupsChained:
-		return w.walkChains()
+		w.passOver(w.walkChains())
 	case FixupsOpcodes:
-		return w.walkOpcodes()
+		w.passOver(w.walkOpcodes())
+	default:
+		w.walkClassic()
 	}
-	w.walkClassic()
-	return nil
+	return w.damage
 }
 
 // fix handles one fixup. The slot at off must lie within seg.data.
