@@ -3,7 +3,6 @@ package dyld
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/cpu"
@@ -53,8 +52,6 @@ type Image struct {
 	onDemand     bool
 	builtinInit  cpu.Func
 	lateSections func() []Section
-	pathOnce     sync.Once
-	pathAddr     mem.Addr
 
 	// These belong to the holder of Loader.mu.
 	position          int // in the load list and then the delayed list, from 1; 0 if in neither
@@ -148,12 +145,6 @@ func isDataSegment(name string) bool {
 
 func (image *Image) hasSection(t macho.SectionType) bool {
 	return slices.ContainsFunc(image.Sections, func(s Section) bool { return s.Type == t })
-}
-
-// PathAddr is RealPath as a C string, which is the same each time.
-func (image *Image) PathAddr(t *cpu.Thread) mem.Addr {
-	image.pathOnce.Do(func() { image.pathAddr = t.NewCString(image.RealPath) })
-	return image.pathAddr
 }
 
 // Chain leads from the executable to the image, by way of its parents.

@@ -48,7 +48,9 @@ type Runtime struct {
 
 	LoadScheduled   Topic[Initializer]
 	LoadUnscheduled Topic[Initializer]
-	Initialize      Topic[Initialize]
+	// CategoriesWaiting is how many +load methods of categories were queued during a round of them.
+	CategoriesWaiting Topic[int]
+	Initialize        Topic[Initialize]
 
 	// Missed is the selector of a message that was not in the method cache.
 	Missed        Topic[mem.Addr]

@@ -65,6 +65,7 @@ type Heap struct {
 
 	sharedMu sync.Mutex
 	shared   Cache
+	hidden   hiddenBlocks
 
 	mu        sync.Mutex
 	next, end Addr // mapped spans that were never used
@@ -83,6 +84,7 @@ type spareLarge struct {
 func (h *Heap) init(s *Space) {
 	h.space, h.Spans, h.top = s, &s.tables.spans, heapBottom
 	h.large = map[uint64][]spareLarge{}
+	h.hidden.replaced, h.hidden.constants = map[Addr]Addr{}, map[string]Addr{}
 }
 
 func classOf(size uint64) uint64 {
@@ -249,8 +251,10 @@ func (h *Heap) BlockAround(a Addr) Range {
 	return Range{}
 }
 
-// Walk visits the live blocks. visit must not use the heap.
+// Walk visits the live blocks that are not hidden. visit must not use the heap.
 func (h *Heap) Walk(visit func(block Addr, size uint64)) {
+	h.hidden.mu.Lock()
+	defer h.hidden.mu.Unlock()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for span := heapBottom; span < h.top; span += SpanSize {
@@ -263,7 +267,10 @@ func (h *Heap) Walk(visit func(block Addr, size uint64)) {
 			uncarved = h.uncarved[classOf(uint64(size))]
 		}
 		for a := span; a < span+SpanSize && !uncarved.Contains(a); a += size {
-			if h.Size(a) != 0 {
+			if h.Size(a) == 0 {
+				continue
+			}
+			if _, hidden := h.hidden.replaced[a]; !hidden {
 				visit(a, uint64(size))
 			}
 		}

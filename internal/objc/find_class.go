@@ -62,7 +62,7 @@ func (rt *Runtime) AllClasses(t *cpu.Thread) ([]layout.Class, error) {
 
 // TryRealizedClasses is RealizedClasses, unless the runtime lock is held.
 func (rt *Runtime) TryRealizedClasses() (classes []layout.Class, ok bool) {
-	if !rt.mu.TryLock() {
+	if rt.Hooks.inLockedHook.Load() > 0 || !rt.mu.TryLock() {
 		return nil, false
 	}
 	defer rt.mu.Unlock()
@@ -86,7 +86,7 @@ func (rt *Runtime) ClassName(t *cpu.Thread, cls layout.Class) (mem.Addr, error) 
 	}
 	name, mangled := cls.RO(m).Name(m), cls.MangledName(m)
 	if demangled := DemangleClass(mangled); demangled != mangled {
-		name = rt.lasting(demangled)
+		name = m.Heap.Constant(demangled)
 	}
 	// A metaclass does not know whether it is Swift's, so it too gets room for the name.
 	if cls.IsRealized(m) && (cls.IsSwift(m) || cls.IsMeta(m)) {
@@ -94,10 +94,6 @@ func (rt *Runtime) ClassName(t *cpu.Thread, cls layout.Class) (mem.Addr, error) 
 	}
 	return name, nil
 }
-
-// lasting is the address of a text that is never freed. The selector table
-// doubles as the home of such strings.
-func (rt *Runtime) lasting(text string) mem.Addr { return mem.Addr(rt.Sel(text)) }
 
 // nameLazily is installMangledNameForLazilyNamedClass.
 func (rt *Runtime) nameLazily(t *cpu.Thread, cls layout.Class) error {

@@ -17,6 +17,8 @@ type Hooks struct {
 
 	loadImage, willInitialize, copyFixup callbacks
 	messageLog                           MessageLog
+	// inLockedHook counts the running hooks that Apple's runtime calls with its lock held.
+	inLockedHook atomic.Int32
 }
 
 // Hook is one guest function, or 0. Calling the previous one is its own job.
@@ -53,6 +55,8 @@ func (c *callbacks) all() []callback {
 func (rt *Runtime) AddLoadImageFunc(t *cpu.Thread, function mem.Addr) error {
 	hook := callback{function: function}
 	rt.Hooks.loadImage.add(hook)
+	rt.Hooks.inLockedHook.Add(1)
+	defer rt.Hooks.inLockedHook.Add(-1)
 	return announceImages(t, hook, rt.Images())
 }
 

@@ -153,6 +153,9 @@ func (rt *Runtime) callLoads(t *cpu.Thread) error {
 					return err
 				}
 			}
+			if len(q.categories) > 0 {
+				rt.Events.CategoriesWaiting.Emit(len(q.categories))
+			}
 		}
 		return nil
 	})

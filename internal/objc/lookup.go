@@ -64,7 +64,7 @@ func (rt *Runtime) lookUpUncached(t *cpu.Thread, receiver mem.Addr, sel layout.S
 		return 0, err
 	}
 	// Other threads must keep missing the cache, and wait, until +initialize is over.
-	cacheable := cls.IsRealized(m) && cls.IsInitialized(m)
+	cacheable := cls.IsRealized(m) && cls.Isa(m) != 0 && cls.IsInitialized(m)
 
 	reason := event.API
 	if receiver != 0 {
@@ -117,6 +117,8 @@ func (rt *Runtime) search(cls layout.Class, sel layout.Sel) mem.Addr {
 
 func (rt *Runtime) fillCache(t *cpu.Thread, cls layout.Class, receiver mem.Addr, sel layout.Sel, imp mem.Addr) error {
 	if hook := rt.Hooks.CacheMiss.Get(); hook != 0 {
+		rt.Hooks.inLockedHook.Add(1)
+		defer rt.Hooks.inLockedHook.Add(-1)
 		if _, err := rt.call(t, hook, uint64(cls), uint64(receiver), uint64(sel), uint64(imp)); err != nil {
 			return err
 		}

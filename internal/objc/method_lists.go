@@ -83,13 +83,18 @@ func defaultVersion(m *mem.Space, cls layout.Class) uint32 {
 func (rt *Runtime) addMethodList(cls layout.Class, list layout.MethodList) {
 	m := rt.Mem
 	rt.extension(cls).Methods().Prepend(m, list)
-	// Nothing is cached for a class, or for a subclass, until it is initialized.
-	if list == 0 || !cls.IsInitialized(m) {
+	if list == 0 {
 		return
 	}
-	rt.makeCustom(cls, rt.groupsIn(list))
+	// Even a class that is not initialized may have subclasses that are, after class_setSuperclass.
+	if rt.defaults(cls) != 0 {
+		rt.makeCustom(cls, rt.groupsIn(list))
+	}
+	// Apple's runtime flushes them all. A large cache is dear to fill again, and loses only what is wrong.
+	const worthKeeping = 64
 	for sub := range rt.subtree(cls) {
-		if rt.Target.Cache.Capacity(m, sub) == 0 {
+		if rt.Target.Cache.Capacity(m, sub) < worthKeeping {
+			rt.Target.Cache.Flush(m, sub)
 			continue
 		}
 		for method := range list.All(m) {

@@ -108,7 +108,7 @@ var optionTable = [optionCount]struct{ name, help string }{
 	DebugDuplicateClasses:           {"OBJC_DEBUG_DUPLICATE_CLASSES", "warn when two classes have one name (on by default)"},
 	DebugDontCrash:                  {"OBJC_DEBUG_DONT_CRASH", "exit with status 1 on a fatal error, instead of aborting"},
 	DebugPoolDepth:                  {"OBJC_DEBUG_POOL_DEPTH", "warn when a thread's autorelease pools fill this many pages"},
-	DebugScribbleCaches:             {"OBJC_DEBUG_SCRIBBLE_CACHES", "no effect: outgrown method caches are never freed"},
+	DebugScribbleCaches:             {"OBJC_DEBUG_SCRIBBLE_CACHES", "no effect: outgrown method caches stay as long as their class"},
 	DebugScanWeakTables:             {"OBJC_DEBUG_SCAN_WEAK_TABLES", "check weak variables against the weak table"},
 	DebugWeakErrors:                 {"OBJC_DEBUG_WEAK_ERRORS", "warn of misused weak variables (on by default)"},
 	DisableVtables:                  {"OBJC_DISABLE_VTABLES", noVtables},

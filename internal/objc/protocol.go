@@ -53,7 +53,7 @@ func (rt *Runtime) AllProtocols() []layout.Protocol {
 func (rt *Runtime) ProtocolName(p layout.Protocol) mem.Addr {
 	m, mangled := rt.Mem, p.MangledName(rt.Mem)
 	if name := DemangleProtocol(mangled); name != mangled {
-		return rt.lasting(name)
+		return m.Heap.Constant(name)
 	}
 	return p.NameAddr(m)
 }

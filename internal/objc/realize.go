@@ -23,7 +23,7 @@ type cause struct {
 func (rt *Runtime) realize(cls layout.Class, why cause) layout.Class {
 	m := rt.Mem
 	if cls == 0 || cls.IsRealized(m) {
-		return cls
+		return unlessDisabled(m, cls)
 	}
 	if why.depth > layout.MaxDepth || cls.IsStub(m) {
 		panic(&mem.Fault{Addr: cls.Addr(), Cause: layout.ErrClassCycle})
@@ -99,6 +99,13 @@ func (rt *Runtime) disable(cls layout.Class) {
 	rt.announce(&rt.Events.ClassDisabled, cls)
 	rt.addRemapped(cls, 0)
 	cls.SetIsa(rt.Mem, 0)
+}
+
+func unlessDisabled(m *mem.Space, cls layout.Class) layout.Class {
+	if cls == 0 || cls.Isa(m) == 0 {
+		return 0
+	}
+	return cls
 }
 
 // chooseIsa decides whether instances get a plain class pointer as their isa.
@@ -187,7 +194,7 @@ func (rt *Runtime) methodize(cls, previously layout.Class) {
 func (rt *Runtime) realizeOnDemand(t *cpu.Thread, cls layout.Class, reason event.Reason) (layout.Class, error) {
 	m := rt.Mem
 	if cls == 0 || cls.IsRealized(m) {
-		return cls, nil
+		return unlessDisabled(m, cls), nil
 	}
 	var initializer mem.Addr
 	if !rt.Analyze && cls.IsSwiftStable(m) {

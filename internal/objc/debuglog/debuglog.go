@@ -121,6 +121,7 @@ func (l *logger) loadMethods() {
 	}
 	l.LoadScheduled.Observe(scheduling("scheduled"))
 	l.LoadUnscheduled.Observe(scheduling("unscheduled"))
+	l.CategoriesWaiting.Observe(func(count int) { l.printf("LOAD: %d categories still waiting for +load\n", count) })
 	l.process.InitializerBegan.Observe(func(e event.Initializer) {
 		if e.Kind == event.Load {
 			l.printf("LOAD: +[%s load]\n", e.Owner())

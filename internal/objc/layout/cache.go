@@ -10,7 +10,7 @@ import (
 // table from selector to implementation, read with no lock.
 //
 // Readers are safe because a bucket, once it has a selector, never gets another,
-// and a table that has been outgrown is never freed. To keep that true, a flush
+// and a table that has been outgrown lasts as long as its class. To keep that true, a flush
 // departs from Apple's: it zeroes the implementations and leaves the selectors.
 // Writers need the runtime lock.
 type Cache struct {
@@ -152,7 +152,7 @@ func (c Cache) grow(m *mem.Space, cls Class, old uint64) (t table, kept uint64) 
 		capacity = max(2*old, 2)
 	}
 	t = c.table(m, cls)
-	t.buckets, t.mask = m.Heap.Alloc(nil, capacity*BucketSize), mem.Addr(capacity-1)
+	t.buckets, t.mask = m.Heap.AllocHidden(capacity*BucketSize, t.buckets), mem.Addr(capacity-1)
 	if last := t.buckets + t.mask*BucketSize; !c.ARM64 {
 		m.SetU64(last, EndMarker)
 		m.SetPtr(last+8, t.buckets)
@@ -207,6 +207,6 @@ func (c Cache) Flush(m *mem.Space, cls Class) {
 // Free frees the table of a class that no thread can use any more.
 func (c Cache) Free(m *mem.Space, cls Class) {
 	if t := c.table(m, cls); t.mask != 0 {
-		m.Heap.Free(nil, t.buckets)
+		m.Heap.FreeHidden(t.buckets)
 	}
 }

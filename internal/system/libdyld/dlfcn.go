@@ -3,7 +3,6 @@ package libdyld
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/dyld"
@@ -157,30 +156,12 @@ func (l *Library) dladdr(t *cpu.Thread) error {
 	if t.Ptr(0) == symbol.Image.Header {
 		symbol.Name, symbol.Addr = "__dso_handle", symbol.Image.Header
 	}
-	fields := [...]mem.Addr{symbol.Image.PathAddr(t), symbol.Image.Header, 0, 0}
+	fields := [...]mem.Addr{t.Mem.Heap.Constant(symbol.Image.RealPath), symbol.Image.Header, 0, 0}
 	if symbol.Name != "" {
-		fields[2], fields[3] = l.names.intern(t, symbol.Name), symbol.Addr
+		fields[2], fields[3] = t.Mem.Heap.Constant(symbol.Name), symbol.Addr
 	}
 	for i, field := range fields {
 		t.Mem.SetPtr(info+mem.Addr(8*i), field)
 	}
 	return t.Return(1)
-}
-
-// nameTable holds the names that dladdr has given, which nobody frees.
-type nameTable struct {
-	mu    sync.Mutex
-	addrs map[string]mem.Addr
-}
-
-func (n *nameTable) intern(t *cpu.Thread, name string) mem.Addr {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.addrs == nil {
-		n.addrs = map[string]mem.Addr{}
-	}
-	if n.addrs[name] == 0 {
-		n.addrs[name] = t.NewCString(name)
-	}
-	return n.addrs[name]
 }

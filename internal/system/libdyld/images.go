@@ -22,7 +22,7 @@ func (l *Library) imageFuncs() builtin.Funcs {
 			return t.Return(0)
 		}
 	}
-	path := func(t *cpu.Thread, image *dyld.Image) error { return t.ReturnPtr(image.PathAddr(t)) }
+	path := func(t *cpu.Thread, image *dyld.Image) error { return t.ReturnPtr(t.Mem.Heap.Constant(image.RealPath)) }
 	slide := func(t *cpu.Thread, image *dyld.Image) error { return t.ReturnPtr(image.Slide) }
 	sdk := func(t *cpu.Thread, image *dyld.Image) error { return t.Return(uint64(buildOf(image).SDK)) }
 	minOS := func(t *cpu.Thread, image *dyld.Image) error { return t.Return(uint64(buildOf(image).MinOS)) }

@@ -16,7 +16,6 @@ type Library struct {
 	loader *dyld.Loader
 	events *event.Loader
 	thread cpu.Local[threadState]
-	names  nameTable
 }
 
 type threadState struct {
@@ -37,9 +36,13 @@ func New(machine *cpu.Machine, loader *dyld.Loader, events *event.Loader) *Libra
 func (l *Library) Builtin() builtin.Library {
 	return builtin.Library{
 		InstallName: builtin.LibSystem,
-		Funcs:       []builtin.Funcs{l.dlfcnFuncs(), l.imageFuncs(), l.sectionFuncs(), l.threadLocalFuncs()},
+		Funcs:       []builtin.Funcs{l.dlfcnFuncs(), l.imageFuncs(), l.sectionFuncs(), l.threadLocalFuncs(), {"dyld_stub_binder": stubBinder}},
 	}
 }
+
+// stubBinder is imported by every image that has lazy pointers. They are all bound
+// at launch, so it is never reached.
+func stubBinder(*cpu.Thread) error { return cpu.Abort("missing lazy symbol called") }
 
 // setIfAsked writes an optional result.
 func setIfAsked(t *cpu.Thread, to mem.Addr, value uint64) {

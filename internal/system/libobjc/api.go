@@ -16,8 +16,6 @@ type api struct {
 	*Library
 
 	mu sync.Mutex
-	// strings holds the guest's copies of texts that the runtime owns for good.
-	strings map[string]mem.Addr
 	// descriptions holds the results of method_getDescription for small methods.
 	descriptions map[layout.Method]mem.Addr
 	// enumerations holds the classes still to come, by the address of the enumerator.
@@ -29,8 +27,7 @@ type api struct {
 // openMessageLog makes the file of instrumentObjcMessageSends, and may be nil.
 func (l *Library) API(openMessageLog func() (io.Writer, error)) builtin.Library {
 	a := &api{
-		Library: l, strings: map[string]mem.Addr{},
-		descriptions: map[layout.Method]mem.Addr{}, enumerations: map[mem.Addr][]layout.Class{},
+		Library: l, descriptions: map[layout.Method]mem.Addr{}, enumerations: map[mem.Addr][]layout.Class{},
 	}
 	return builtin.Library{
 		InstallName: builtin.LibObjC,
@@ -103,15 +100,6 @@ func sideArg(t *cpu.Thread, isInstance int) layout.Side {
 		return layout.InstanceSide
 	}
 	return layout.ClassSide
-}
-
-func (a *api) ownedString(text string) mem.Addr {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.strings[text] == 0 {
-		a.strings[text] = a.mem.Heap.NewCString(nil, text)
-	}
-	return a.strings[text]
 }
 
 // obsolete makes the old name of a function.

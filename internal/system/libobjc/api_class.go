@@ -14,7 +14,7 @@ func (a *api) classFuncs() builtin.Funcs {
 	return builtin.Funcs{
 		"class_getName": returning(func(t *cpu.Thread) (mem.Addr, error) {
 			if t.Arg(0) == 0 {
-				return a.ownedString("nil"), nil
+				return a.mem.Heap.Constant("nil"), nil
 			}
 			return rt.ClassName(t, classArg(t, 0))
 		}),

@@ -22,7 +22,7 @@ func (a *api) imageFuncs() builtin.Funcs {
 		"objc_copyImageNames": func(t *cpu.Thread) error {
 			var names []mem.Addr
 			for _, img := range a.rt.Images() {
-				names = append(names, a.ownedString(img.Path))
+				names = append(names, a.mem.Heap.Constant(img.Path))
 			}
 			return returnList(t, names, 1, t.Ptr(0))
 		},
@@ -59,7 +59,7 @@ func (a *api) getImageName(t *cpu.Thread) error {
 
 func (a *api) imageNameOf(cls layout.Class) mem.Addr {
 	if img := a.rt.ImageOf(cls.Addr()); img != nil {
-		return a.ownedString(img.Path)
+		return a.mem.Heap.Constant(img.Path)
 	}
 	return 0
 }
@@ -109,8 +109,16 @@ func (a *api) matchingClasses(t *cpu.Thread) (matching []layout.Class, err error
 	}
 	protocol, ancestor := layout.Protocol(t.Arg(2)), classArg(t, 3)
 	for _, cls := range classes {
-		if t.Arg(1) != 0 && !strings.HasPrefix(a.rt.Name(cls), a.mem.CStringView(t.Ptr(1))) ||
-			ancestor != 0 && !cls.Superclass(a.mem).DescendsFrom(a.mem, ancestor) {
+		if prefix := t.Ptr(1); prefix != 0 {
+			name, err := a.rt.ClassName(t, cls)
+			if err != nil {
+				return nil, err
+			}
+			if !strings.HasPrefix(a.mem.CStringView(name), a.mem.CStringView(prefix)) {
+				continue
+			}
+		}
+		if ancestor != 0 && !cls.Superclass(a.mem).DescendsFrom(a.mem, ancestor) {
 			continue
 		}
 		conforms := protocol == 0

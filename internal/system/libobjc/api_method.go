@@ -215,7 +215,7 @@ func (a *api) selectorFuncs() builtin.Funcs {
 		"sel_isMapped":     predicate(func(sel layout.Sel, m *mem.Space) bool { return a.rt.FindSel(sel.Name(m)) == sel }),
 		"sel_getName": func(t *cpu.Thread) error {
 			if t.Arg(0) == 0 {
-				return t.ReturnPtr(a.ownedString("<null selector>"))
+				return t.ReturnPtr(a.mem.Heap.Constant("<null selector>"))
 			}
 			return t.Return(t.Arg(0))
 		},

@@ -32,7 +32,7 @@ func (a *api) protocolFuncs() builtin.Funcs {
 		"objc_copyProtocolList": func(t *cpu.Thread) error { return returnList(t, rt.AllProtocols(), 1, t.Ptr(0)) },
 		"protocol_getName": func(t *cpu.Thread) error {
 			if t.Arg(0) == 0 {
-				return t.ReturnPtr(a.ownedString("nil"))
+				return t.ReturnPtr(a.mem.Heap.Constant("nil"))
 			}
 			return t.ReturnPtr(rt.ProtocolName(protocolArg(t, 0)))
 		},

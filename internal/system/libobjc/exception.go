@@ -37,7 +37,6 @@ type Exceptions struct {
 	// are needed.
 	types     atomic.Uint64
 	makeTypes sync.Once
-	nilName   func() mem.Addr
 
 	preprocessor, matcher, uncaught replaceable
 	alternates                      cpu.Local[altHandlers]
@@ -72,7 +71,6 @@ func NewExceptions(objects *object.Manager, cxx *libcxx.Runtime) *Exceptions {
 	e.matcher.standard = lazily("_objc_default_exception_matcher", func(t *cpu.Thread) error {
 		return t.ReturnBool(e.isInstance(t.Ptr(1), classArg(t, 0)))
 	})
-	e.nilName = sync.OnceValue(func() mem.Addr { return e.rt.Mem.Heap.NewCString(nil, "nil") })
 	cxx.SetObjects(libcxx.Objects{
 		IsType: e.isType, Catches: e.catches, Destroy: e.release, Leaving: e.runAltHandlers, Uncaught: e.callUncaughtHandler,
 	})
@@ -118,7 +116,7 @@ func (e *Exceptions) idType() mem.Addr { return e.vtable() + ehVtableSize }
 func (e *Exceptions) vtable() mem.Addr {
 	e.makeTypes.Do(func() {
 		m := e.rt.Mem
-		vtable := m.Heap.Alloc(nil, ehVtableSize+typeInfoSize)
+		vtable := m.Heap.AllocHidden(ehVtableSize+typeInfoSize, 0)
 		nothing, no := e.trap("_objc_exception_noop", doNothing), e.trap("_objc_exception_false", always(0))
 		fatal := e.trap("_objc_exception_unexpected", func(*cpu.Thread) error {
 			return e.rt.Fatalf("unexpected call into objc exception typeinfo vtable")
@@ -126,7 +124,7 @@ func (e *Exceptions) vtable() mem.Addr {
 		for i, word := range []mem.Addr{
 			0, vtable + ehVtableSize, nothing, nothing, nothing, nothing, e.trap("_objc_exception_do_catch", e.cxx.CanCatch),
 			no, no, fatal, fatal, fatal, fatal,
-			vtable + ehVtableHeader, m.Heap.NewCString(nil, "id"),
+			vtable + ehVtableHeader, m.Heap.Constant("id"),
 		} {
 			m.SetPtr(vtable+8*mem.Addr(i), word)
 		}
@@ -159,7 +157,7 @@ func (e *Exceptions) Throw(t *cpu.Thread, thrown object.ID) error {
 		name = class.RO(m).Name(m)
 	}
 	if name == 0 {
-		name = e.nilName()
+		name = e.rt.Mem.Heap.Constant("nil")
 	}
 	e.announce(t, event.ExceptionThrown, thrown, class)
 	return e.cxx.ThrowObject(t, thrown, e.vtable()+ehVtableHeader, name, class.Addr())

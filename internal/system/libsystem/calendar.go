@@ -94,7 +94,7 @@ func (l *Library) writeDate(at mem.Addr, moment time.Time) error {
 	}
 	name, offset := moment.Zone()
 	setInts(l.mem, at, d[:]...)
-	setWords(l.mem, at+tmOffset, mem.Addr(offset), l.constant(name))
+	setWords(l.mem, at+tmOffset, mem.Addr(offset), l.mem.Heap.Constant(name))
 	return nil
 }
 

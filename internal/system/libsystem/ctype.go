@@ -45,7 +45,7 @@ func (l *Library) ctypeFuncs() builtin.Funcs {
 		"digittoint": func(t *cpu.Thread) error { return t.Return(uint64(l.classesOf(rune(t.Arg(0))) & 0xf)) },
 
 		"setlocale": l.setlocale, "localeconv": l.localeconv, "nl_langinfo": l.langinfo,
-		"newlocale":  func(t *cpu.Thread) error { return t.ReturnPtr(l.constant("C")) },
+		"newlocale":  func(t *cpu.Thread) error { return t.ReturnPtr(l.mem.Heap.Constant("C")) },
 		"duplocale":  func(t *cpu.Thread) error { return t.Return(t.Arg(0)) },
 		"uselocale":  returns(globalLocale),
 		"freelocale": returns(0),
@@ -67,7 +67,7 @@ func (l *Library) ctypeVars() builtin.Vars {
 // newRuneLocale lays out the tables that ctype.h's inline functions read.
 func (l *Library) newRuneLocale() mem.Addr {
 	const size, types, lowerCase, upperCase = 3208, 60, 60 + 1024, 60 + 2048
-	at := l.mem.Heap.Alloc(nil, size)
+	at := l.mem.Heap.AllocHidden(size, 0)
 	l.mem.SetCString(at, "RuneMagANONE")
 	for c := range rune(256) {
 		entry, small, capital := at+mem.Addr(c)*4, c, c
@@ -145,18 +145,18 @@ func (l *Library) setlocale(t *cpu.Thread) error {
 		}
 	}
 	if utf8 {
-		return t.ReturnPtr(l.constant("en_US.UTF-8"))
+		return t.ReturnPtr(l.mem.Heap.Constant("en_US.UTF-8"))
 	}
-	return t.ReturnPtr(l.constant("C"))
+	return t.ReturnPtr(l.mem.Heap.Constant("C"))
 }
 
 func (l *Library) localeconv(t *cpu.Thread) error {
 	const texts, numbers, unavailable = 10, 14, 0x7f
 	at := l.buffer(t, localeBuffer)
 	for i := range mem.Addr(texts) {
-		t.Mem.SetPtr(at+8*i, l.constant(""))
+		t.Mem.SetPtr(at+8*i, l.mem.Heap.Constant(""))
 	}
-	t.Mem.SetPtr(at, l.constant("."))
+	t.Mem.SetPtr(at, l.mem.Heap.Constant("."))
 	repeat(t, at+8*texts, numbers, unavailable)
 	return t.ReturnPtr(at)
 }
@@ -172,5 +172,5 @@ func (l *Library) langinfo(t *cpu.Thread) error {
 	case item == radix:
 		text = "."
 	}
-	return t.ReturnPtr(l.constant(text))
+	return t.ReturnPtr(l.mem.Heap.Constant(text))
 }

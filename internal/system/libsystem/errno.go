@@ -121,7 +121,7 @@ func errnoOf(err error) (Errno, bool) {
 func (l *Library) strerror(t *cpu.Thread) error {
 	e := Errno(t.Int(0))
 	if e.known() {
-		return t.ReturnPtr(l.constant(e.Error()))
+		return t.ReturnPtr(l.mem.Heap.Constant(e.Error()))
 	}
 	setErrno(t, EINVAL)
 	return l.returnText(t, errorBuffer, e.Error())

@@ -28,7 +28,7 @@ func (l *Library) identityFuncs() builtin.Funcs {
 	return builtin.Funcs{
 		"getpid": number(func(i Identity) int { return i.PID }), "getppid": number(func(i Identity) int { return i.ParentPID }),
 		"getuid": uid, "geteuid": uid, "getgid": gid, "getegid": gid, "issetugid": returns(0),
-		"getlogin": func(t *cpu.Thread) error { return t.ReturnPtr(l.constant(l.identity().User)) },
+		"getlogin": func(t *cpu.Thread) error { return t.ReturnPtr(l.mem.Heap.Constant(l.identity().User)) },
 		"getpwuid": l.getpwuid, "uname": l.uname, "gethostname": l.gethostname, "confstr": l.confstr,
 		"getpagesize": returns(int(l.vmPageSize())), "sysconf": l.sysconf,
 		"sysctl": l.sysctl, "sysctlbyname": l.sysctlByName, "getrlimit": getrlimit, "setrlimit": returns(0),
@@ -89,9 +89,9 @@ func (l *Library) getpwuid(t *cpu.Thread) error {
 	if l.announce(t, event.DeviceRequest, strconv.Itoa(t.Int(0))); t.Int(0) != who.UID {
 		return t.Return(0)
 	}
-	name, at := l.constant(who.User), l.buffer(t, userBuffer)
-	setWords(t.Mem, at, name, l.constant("*"), mem.Addr(who.UID|who.GID<<32), 0, l.constant(""), name,
-		l.constant(who.Home), l.constant("/bin/sh"), 0)
+	name, at := l.mem.Heap.Constant(who.User), l.buffer(t, userBuffer)
+	setWords(t.Mem, at, name, l.mem.Heap.Constant("*"), mem.Addr(who.UID|who.GID<<32), 0, l.mem.Heap.Constant(""), name,
+		l.mem.Heap.Constant(who.Home), l.mem.Heap.Constant("/bin/sh"), 0)
 	return t.ReturnPtr(at)
 }
 

@@ -8,7 +8,6 @@
 package libsystem
 
 import (
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -65,9 +64,6 @@ type Library struct {
 	utf8 atomic.Bool
 	// threaded says that there has been a second thread. Until then streams need no locks.
 	threaded atomic.Bool
-
-	constantsMu sync.Mutex
-	constants   map[string]mem.Addr
 }
 
 // threadState is what the library keeps for each thread.
@@ -141,22 +137,9 @@ func functionName(t *cpu.Thread) string {
 // guest's memory bounds: the engine looks at the budget soon enough afterwards.
 func charge[N int | uint64](t *cpu.Thread, bytes N) { t.Fuel -= int64(bytes / 16) }
 
-// constant is a C string that lives as long as the process.
-func (l *Library) constant(text string) mem.Addr {
-	l.constantsMu.Lock()
-	defer l.constantsMu.Unlock()
-	if l.constants[text] == 0 {
-		if l.constants == nil {
-			l.constants = map[string]mem.Addr{}
-		}
-		l.constants[strings.Clone(text)] = l.mem.Heap.NewCString(nil, text)
-	}
-	return l.constants[text]
-}
-
 // newWords allocates a variable or a table that lives as long as the process.
 func (l *Library) newWords(words ...mem.Addr) mem.Addr {
-	at := l.mem.Heap.Alloc(nil, uint64(len(words))*8)
+	at := l.mem.Heap.AllocHidden(uint64(len(words))*8, 0)
 	setWords(l.mem, at, words...)
 	return at
 }

@@ -24,7 +24,7 @@ type logTable struct {
 func (l *Library) logFuncs() builtin.Funcs {
 	funcs := builtin.Funcs{
 		"os_log_create": func(t *cpu.Thread) error {
-			return t.ReturnPtr(l.logObject(l.constant("[" + prefixArg(t, 0, pathMax) + ":" + prefixArg(t, 1, pathMax) + "] ")))
+			return t.ReturnPtr(l.logObject(l.mem.Heap.Constant("[" + prefixArg(t, 0, pathMax) + ":" + prefixArg(t, 1, pathMax) + "] ")))
 		},
 		"os_log_type_enabled": func(t *cpu.Thread) error { return t.ReturnBool(t.Ptr(0) != 0 && t.Mem.Ptr(t.Ptr(0)+logPrefix) != 0) },
 		"_os_log_impl":        l.osLog, "_os_log_error_impl": l.osLog, "_os_log_debug_impl": l.osLog, "_os_log_fault_impl": l.osLog,
@@ -32,8 +32,8 @@ func (l *Library) logFuncs() builtin.Funcs {
 		"os_signpost_enabled": returns(0), "os_signpost_id_generate": returns(0), "os_signpost_id_make_with_pointer": returns(0),
 
 		"openlog": nothing, "closelog": nothing, "setlogmask": returns(0xff),
-		"asl_open": func(t *cpu.Thread) error { return t.ReturnPtr(l.constant("asl")) },
-		"asl_new":  func(t *cpu.Thread) error { return t.ReturnPtr(l.constant("asl")) },
+		"asl_open": func(t *cpu.Thread) error { return t.ReturnPtr(l.mem.Heap.Constant("asl")) },
+		"asl_new":  func(t *cpu.Thread) error { return t.ReturnPtr(l.mem.Heap.Constant("asl")) },
 		"asl_set":  returns(0), "asl_set_filter": returns(0), "asl_add_log_file": returns(0),
 		"asl_close": nothing, "asl_free": nothing, "asl_release": nothing,
 	}
@@ -44,7 +44,7 @@ func (l *Library) logFuncs() builtin.Funcs {
 
 func (l *Library) logVars() builtin.Vars {
 	return builtin.Vars{
-		"_os_log_default":  func() mem.Addr { return l.logObject(l.constant("")) },
+		"_os_log_default":  func() mem.Addr { return l.logObject(l.mem.Heap.Constant("")) },
 		"_os_log_disabled": func() mem.Addr { return l.logObject(0) },
 	}
 }

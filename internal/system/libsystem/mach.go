@@ -164,7 +164,7 @@ func taskInfo(t *cpu.Thread) error {
 func (l *Library) machErrorString(t *cpu.Thread) error {
 	texts := [...]string{"successful", "invalid address", "protection failure", "no space available", "invalid argument", "failure"}
 	if result := uint32(t.Arg(0)); result < uint32(len(texts)) {
-		return t.ReturnPtr(l.constant("(os/kern) " + texts[result]))
+		return t.ReturnPtr(l.mem.Heap.Constant("(os/kern) " + texts[result]))
 	}
-	return t.ReturnPtr(l.constant("unknown error code"))
+	return t.ReturnPtr(l.mem.Heap.Constant("unknown error code"))
 }

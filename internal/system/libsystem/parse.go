@@ -334,6 +334,6 @@ func (l *Library) strtonum(t *cpu.Thread) error {
 		setOptional(t.Mem, t.Ptr(3), mem.Addr(0))
 		return t.Return(value)
 	}
-	setOptional(t.Mem, t.Ptr(3), l.constant(problem))
+	setOptional(t.Mem, t.Ptr(3), l.mem.Heap.Constant(problem))
 	return failWith(t, 0, e)
 }

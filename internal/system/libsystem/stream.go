@@ -84,7 +84,7 @@ type streamTable struct {
 func (l *Library) standardStreams() *streamTable {
 	table := &l.streams
 	table.once.Do(func() {
-		files := l.mem.Heap.Alloc(nil, 3*fileSize)
+		files := l.mem.Heap.AllocHidden(3*fileSize, 0)
 		for fd := range table.standard {
 			table.standard[fd] = &stream{addr: files + mem.Addr(fd)*fileSize}
 			table.standard[fd].attach(l.mem, descriptorFile{l, fd}, fd, min(fd, oWriteOnly))

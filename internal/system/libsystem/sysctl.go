@@ -49,7 +49,7 @@ func (l *Library) newVersionFile() File {
 		version += fmt.Sprintf(".%d", patch)
 	}
 	text := `<?xml version="1.0" encoding="UTF-8"?><plist version="1.0"><dict><key>ProductVersion</key><string>` + version + "</string></dict></plist>\n"
-	return &memoryFile{data: l.constant(text), length: int64(len(text)), capacity: int64(len(text))}
+	return &memoryFile{data: l.mem.Heap.Constant(text), length: int64(len(text)), capacity: int64(len(text))}
 }
 
 func darwinMajor(version uint32, isMac bool) uint32 {

@@ -81,11 +81,11 @@ func (l *Library) newDefaultZone() mem.Addr {
 		trap("check", returns(1)), ignore, ignore, ignore, ignore, trap("statistics", zoneStatistics), ignore)
 	// Version 8 is the last whose functions are all here.
 	const version = 8
-	zone := l.mem.Heap.Alloc(nil, zoneEnd)
+	zone := l.mem.Heap.AllocHidden(zoneEnd, 0)
 	setWords(l.mem, zone+zoneSize,
 		trap("size", func(t *cpu.Thread) error { return t.Return(t.Mem.Heap.Size(t.Ptr(1))) }),
 		trap("malloc", allocators["malloc"]), trap("calloc", allocators["calloc"]), trap("valloc", allocators["valloc"]),
-		free, trap("realloc", allocators["realloc"]), ignore, l.constant("DefaultMallocZone"), 0, 0, introspection, version,
+		free, trap("realloc", allocators["realloc"]), ignore, l.mem.Heap.Constant("DefaultMallocZone"), 0, 0, introspection, version,
 		trap("memalign", func(t *cpu.Thread) error { return t.ReturnPtr(l.allocateAligned(t, t.Arg(1), t.Arg(2))) }),
 		free, ignore)
 	return zone

@@ -166,7 +166,7 @@ func (l *Library) returnNew(t *cpu.Thread, class mem.Addr, o dispatchObject) err
 // addImmortal makes an object as a compiler would, before the runtime has started. It needs the mutex.
 func (l *Library) addImmortal(class mem.Addr, o dispatchObject) {
 	m, base := l.machine.Mem, o.base()
-	base.addr, base.immortal = m.Heap.Alloc(nil, objectSize), true
+	base.addr, base.immortal = m.Heap.AllocHidden(objectSize, 0), true
 	m.SetPtr(base.addr, class)
 	l.objects[base.addr] = o
 }
