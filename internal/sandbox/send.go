@@ -108,7 +108,7 @@ func (s *Sandbox) convert(t *cpu.Thread, arg argument, kind string) (uint64, err
 		} else if err == nil {
 			return math.Float64bits(number), nil
 		}
-	case len(kind) == 1 && strings.Contains("BcCsSiIlLqQ", kind):
+	case len(kind) == 1 && strings.ContainsAny(kind, "BcCsSiIlLqQ"):
 		if arg.text == "YES" {
 			return 1, nil
 		}

@@ -122,7 +122,7 @@ func (l *Library) singleton(key string, create func() id) (obj id) {
 
 // callC calls a function of another built-in library.
 func (l *Library) callC(c call, name string, args ...uint64) id {
-	result, err := c.Thread.Call(l.Objects.System.Symbol(name), args...)
+	result, err := c.Call(l.Objects.System.Symbol(name), args...)
 	c.Check(err)
 	return id(result)
 }

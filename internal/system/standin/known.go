@@ -43,10 +43,10 @@ func (s *StandIn) addOperation(c foundation.Call) {
 	queue := uint64(s.System.Symbol("_dispatch_main_q"))
 	if c.Ptr(0) != s.shared["+[NSOperationQueue mainQueue]"] {
 		var err error
-		queue, err = c.Thread.Call(s.System.Symbol("dispatch_get_global_queue"), 0, 0)
+		queue, err = c.Call(s.System.Symbol("dispatch_get_global_queue"), 0, 0)
 		c.Check(err)
 	}
-	_, err := c.Thread.Call(s.System.Symbol("dispatch_async"), queue, c.Arg(2))
+	_, err := c.Call(s.System.Symbol("dispatch_async"), queue, c.Arg(2))
 	c.Check(err)
 }
 

@@ -38,7 +38,7 @@ const fileScheme = "file://"
 
 func (s *StandIn) folderURL(c foundation.Call) object.ID {
 	const userDomain, expandTilde = 1, 1
-	folders, err := c.Thread.Call(s.System.Symbol("NSSearchPathForDirectoriesInDomains"), c.Arg(2), userDomain, expandTilde)
+	folders, err := c.Call(s.System.Symbol("NSSearchPathForDirectoriesInDomains"), c.Arg(2), userDomain, expandTilde)
 	c.Check(err)
 	return s.newURL(c, fileScheme+cmp.Or(c.Text(c.Send(object.ID(folders), "firstObject")), "/var/mobile"))
 }
