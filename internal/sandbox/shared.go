@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -25,7 +26,7 @@ type sharedState struct {
 type references struct {
 	variables map[mem.Addr]bool
 	selectors []string
-	// unknown is the first variable of an absent library.
+	// unknown is the first thing that it reads whose value is made up, unannounced.
 	unknown string
 }
 
@@ -75,10 +76,7 @@ func (shared *sharedState) doubtAbout(named references) string {
 			return doubt
 		}
 	}
-	if named.unknown != "" {
-		return "the system's variable " + named.unknown
-	}
-	return ""
+	return named.unknown
 }
 
 func (s *Sandbox) referencesOf(r *run) references {
@@ -112,12 +110,26 @@ func endsFunction(word uint32) bool { return word&0xfffff000 == 0xd65f0000 }
 func (c *scanner) until(pc mem.Addr, ends func(word uint32) bool) {
 	const longest = 4096
 	m := c.Machine.Mem
+	if trap := c.Machine.TrapAt(pc); trap != nil {
+		c.unknown = cmp.Or(c.unknown, madeUpBy(trap.Name))
+	}
 	if c.Machine.Traps().Contains(pc) {
 		return
 	}
 	for end := pc + mem.Addr(m.Accessible(pc, longest, mem.Read))&^3; pc < end && !ends(m.U32(pc)); pc += 4 {
 		c.step(pc, m.U32(pc))
 	}
+}
+
+// madeUpBy is what a built-in gives that the sandbox fixes, to be repeatable, or "".
+func madeUpBy(builtin string) string {
+	switch builtin {
+	case "time", "gettimeofday", "clock_gettime", "CFAbsoluteTimeGetCurrent", "+[NSDate date]", "+[NSDate now]", "-[NSDate timeIntervalSinceNow]":
+		return "the sandbox's date"
+	case "arc4random", "arc4random_uniform", "arc4random_buf", "getentropy":
+		return "the sandbox's random numbers"
+	}
+	return ""
 }
 
 func (c *scanner) step(pc mem.Addr, word uint32) {
@@ -165,8 +177,9 @@ func (c *scanner) name(addr mem.Addr) (imported mem.Addr) {
 			case "__objc_selrefs":
 				c.selectors = append(c.selectors, m.CString(m.Ptr(addr)))
 			case "__got":
-				if imported = m.Ptr(addr); c.unknown == "" {
-					c.unknown = c.System.UnknownVariable(imported)
+				imported = m.Ptr(addr)
+				if name := c.System.UnknownVariable(imported); name != "" {
+					c.unknown = cmp.Or(c.unknown, "the system's variable "+name)
 				}
 			}
 		})

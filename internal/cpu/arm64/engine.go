@@ -26,7 +26,7 @@ type Engine struct {
 	// as Darwin does, by the carry flag, with the errno as the result. Set it
 	// before any code runs.
 	SystemCall func(t *cpu.Thread, number int64) (failed bool, err error)
-	// Reached, if set, is told of each block that is entered for the first time
+	// Reached, if set, is told of each block or trap that is entered for the first time
 	// since Forget.
 	Reached func(block mem.Addr)
 
@@ -124,7 +124,7 @@ func (e *Engine) resolve(from *op, pc mem.Addr) (*op, error) {
 		if block, err = e.translate(pc); err != nil {
 			return nil, err
 		}
-		if e.blocks[pc] = block; e.Reached != nil && block.trap == nil {
+		if e.blocks[pc] = block; e.Reached != nil {
 			e.Reached(pc)
 		}
 	}

@@ -31,6 +31,10 @@ func failAbsent(_ *cpu.Thread, method AbsentMethod) error {
 func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method AbsentMethod, possible bool) {
 	cls, selector := c.objects.GetClass(receiver), c.selName(sel)
 	side := layout.SideOf(c.Mem, cls)
+	// A method whose implementation is _objc_msgForward is there, and asks to be forwarded.
+	if found, _ := c.objects.FindMethod(cls, sel); found != 0 {
+		return method, false
+	}
 	method = AbsentMethod{Receiver: receiver, Sel: sel, Stret: stret}
 	for ancestor := range cls.Lineage(c.Mem) {
 		isPlaceholder := c.objects.System.IsPlaceholder(ancestor)
