@@ -112,8 +112,8 @@ type Runtime struct {
 	// those of the shared cache, their classes are known before any other.
 	Mapped func(t *cpu.Thread, images []*Image) error
 	// Init comes before the initializers of each built-in library, and of each
-	// image that has non-lazy classes or categories.
-	Init func(t *cpu.Thread, image *Image) error
+	// image that has non-lazy classes or categories. Static libraries come together.
+	Init func(t *cpu.Thread, images []*Image) error
 	// Unmapped comes before the memory of an image with Objective-C goes.
 	Unmapped func(t *cpu.Thread, image *Image) error
 }

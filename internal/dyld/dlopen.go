@@ -139,17 +139,47 @@ func (s *search) loadAndBind(mode Mode) (image *Image, activated []*Image, err e
 	if image == nil {
 		return nil, nil, failure(ReasonLibraryMissing, "%s", s.triedMessage())
 	}
+	roots := []*Image{image}
 	if len(s.added()) > 0 {
 		image.hidden = mode&Local != 0
-		expand := func() error { return s.expand(image, &rpathStack{image, s.stack}) }
+		expand := func() (err error) {
+			if err = s.expand(image, &rpathStack{image, s.stack}); err == nil && image.Static {
+				roots, err = s.loadStatic()
+			}
+			return err
+		}
 		if err := inOrder(expand, s.addBuiltins, s.resolveImports, s.applyFixups, s.prepareThreadLocals, s.retryUnbound); err != nil {
 			return nil, nil, err
 		}
 	}
 	image.retain(mode)
 	if len(s.added()) > 0 || image.delayed {
-		activated = s.settleDelayed([]*Image{image}, s.added())
+		activated = s.settleDelayed(roots, s.added())
 		s.publish()
 	}
 	return image, activated, nil
+}
+
+// loadStatic loads all the plan's static libraries. They are parts of one link,
+// so each may use any other's symbols. One that is refused is told of in its turn.
+func (s *search) loadStatic() (images []*Image, err error) {
+	for _, file := range s.config.Plan.Libraries {
+		if !file.IsStatic() {
+			continue
+		}
+		part := s.newSearch(file.Path, s.main, s.stack, asNamed)
+		part.file = file
+		isNew := s.byFile[file] == nil
+		image, err := part.load()
+		if image != nil && isNew {
+			err = s.expand(image, &rpathStack{image, s.stack})
+		}
+		if err != nil {
+			return nil, err
+		}
+		if image != nil {
+			images = append(images, image)
+		}
+	}
+	return images, nil
 }

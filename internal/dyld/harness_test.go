@@ -77,7 +77,7 @@ func launch(t *testing.T, config dyld.Config, paths ...string) *launched {
 	config.InitSystem = func(thread *cpu.Thread) error {
 		return l.RegisterRuntime(thread, dyld.Runtime{
 			Mapped:   func(_ *cpu.Thread, images []*dyld.Image) error { return l.called("mapped:", images...) },
-			Init:     func(_ *cpu.Thread, image *dyld.Image) error { return l.called("load:", image) },
+			Init:     func(_ *cpu.Thread, images []*dyld.Image) error { return l.called("load:", images...) },
 			Unmapped: func(_ *cpu.Thread, image *dyld.Image) error { return l.called("unmapped:", image) },
 		})
 	}

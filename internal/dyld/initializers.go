@@ -49,6 +49,8 @@ type initializerWalk struct {
 	postponed []*Image
 	// passed is the delayed images that were walked through. They stay uninitialized.
 	passed map[*Image]bool
+	// metStatic says that the walk came by a static library.
+	metStatic bool
 }
 
 func (l *Loader) initializeFrom(t *cpu.Thread, root *Image) error {
@@ -63,7 +65,12 @@ func (l *Loader) initializeFrom(t *cpu.Thread, root *Image) error {
 			}
 		}
 	}
-	return nil
+	if !w.metStatic {
+		return nil
+	}
+	// Static libraries end up in the executable. So they follow every dylib, and
+	// all their +load methods come before the first of their C initializers.
+	return l.initialize(t, filter(l.Images(), func(image *Image) bool { return image.Static })...)
 }
 
 func (w *initializerWalk) visit(image *Image) error {
@@ -84,18 +91,32 @@ func (w *initializerWalk) visit(image *Image) error {
 			return err
 		}
 	}
-	if delayed || image.File == nil {
+	if w.metStatic = w.metStatic || image.Static; delayed || image.File == nil || image.Static {
 		return nil
 	}
 	return w.initialize(w.t, image)
 }
 
-func (l *Loader) initialize(t *cpu.Thread, image *Image) error {
-	if image.DataSection("__objc_nlclslist").Start != 0 || image.DataSection("__objc_nlcatlist").Start != 0 {
-		if err := l.notifyInit(t, image); err != nil {
+func (l *Loader) initialize(t *cpu.Thread, images ...*Image) error {
+	for _, image := range images {
+		image.initialized = true
+	}
+	if err := l.notifyInit(t, filter(images, (*Image).hasNonLazyObjC)...); err != nil {
+		return err
+	}
+	for _, image := range images {
+		if err := l.runFunctions(t, image); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func (image *Image) hasNonLazyObjC() bool {
+	return image.DataSection("__objc_nlclslist").Start != 0 || image.DataSection("__objc_nlcatlist").Start != 0
+}
+
+func (l *Loader) runFunctions(t *cpu.Thread, image *Image) error {
 	functions, err := l.initializersOf(image)
 	if err != nil {
 		return malformed(image, err)

@@ -39,12 +39,15 @@ func (l *Loader) notifyMapped(t *cpu.Thread, images []*Image) error {
 	return l.protectConstants(batch, false)
 }
 
-func (l *Loader) notifyInit(t *cpu.Thread, image *Image) error {
-	if l.runtime == nil || !image.hasObjC && !image.System {
+func (l *Loader) notifyInit(t *cpu.Thread, images ...*Image) error {
+	images = filter(images, func(image *Image) bool { return image.hasObjC || image.System })
+	if l.runtime == nil || len(images) == 0 {
 		return nil
 	}
-	l.notified("objc-init", image)
-	return l.runtime.Init(t, image)
+	for _, image := range images {
+		l.notified("objc-init", image)
+	}
+	return l.runtime.Init(t, images)
 }
 
 func (l *Loader) notifyUnmapped(t *cpu.Thread, image *Image) error {

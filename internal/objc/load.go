@@ -35,14 +35,17 @@ func (e *SwiftLoadError) Error() string { return e.fatal.Error() }
 func (e *SwiftLoadError) Unwrap() error { return e.fatal }
 
 // LoadImage is load_images: the loader's call just before an image's C initializers.
-func (rt *Runtime) LoadImage(t *cpu.Thread, header mem.Addr) (err error) {
+// Several headers are the parts of what would be one image: its static libraries.
+func (rt *Runtime) LoadImage(t *cpu.Thread, headers ...mem.Addr) (err error) {
 	defer mem.Catch(&err)
 	if err := rt.loads.lock.Lock(t); err != nil {
 		return err
 	}
 	defer rt.loads.lock.Unlock()
-	if err := rt.scheduleLoads(t, header); err != nil {
-		return err
+	for _, header := range headers {
+		if err := rt.scheduleLoads(t, header); err != nil {
+			return err
+		}
 	}
 	return rt.callLoads(t)
 }

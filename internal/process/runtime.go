@@ -24,7 +24,13 @@ func (p *Process) startRuntime(t *cpu.Thread) error {
 				}
 				return rt.MapImages(t, batch)
 			},
-			Init:     func(t *cpu.Thread, image *dyld.Image) error { return rt.LoadImage(t, image.Header) },
+			Init:     func(t *cpu.Thread, images []*dyld.Image) error {
+				var headers []mem.Addr
+				for _, image := range images {
+					headers = append(headers, image.Header)
+				}
+				return rt.LoadImage(t, headers...)
+			},
 			Unmapped: func(t *cpu.Thread, image *dyld.Image) error { return rt.UnmapImage(t, image.Header) },
 		})
 	})
