@@ -31,6 +31,7 @@ func (rt *Runtime) withRealized(t *cpu.Thread, cls layout.Class, f func(layout.C
 // Methods is class_copyMethodList: in lookup order, hidden methods too.
 func (rt *Runtime) Methods(t *cpu.Thread, cls layout.Class) (methods []layout.Method, err error) {
 	err = rt.withRealized(t, cls, func(cls layout.Class) {
+		rt.supply(cls, 0, ToList)
 		for list := range rt.methodLists(cls) {
 			methods = slices.AppendSeq(methods, list.All(rt.Mem))
 		}

@@ -18,10 +18,12 @@ const (
 	ToTake
 	ToAdd
 	ToReplace
+	// ToList is class_copyMethodList, which has no selector.
+	ToList
 )
 
 func (rt *Runtime) supply(cls layout.Class, sel layout.Sel, purpose Purpose) {
-	if rt.Supply != nil && sel != 0 {
+	if rt.Supply != nil && (sel != 0 || purpose == ToList) {
 		rt.chargeForSearch(cls)
 		defer rt.lock(rt.caller)
 		rt.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/builtin"
+	"github.com/premain-go/premain/internal/system/device"
 	"github.com/premain-go/premain/internal/system/fastpath"
 	"github.com/premain-go/premain/internal/system/foundation"
 	"github.com/premain-go/premain/internal/system/libdyld"
@@ -27,6 +28,7 @@ type libraries struct {
 	exceptions *libobjc.Exceptions
 	fastPaths  fastpath.Set
 	foundation *foundation.Library
+	device     *device.Library
 }
 
 // addLibraries makes the built-in libraries, and tells each what it needs of the others.
@@ -62,8 +64,9 @@ func (p *Process) addLibraries() {
 	p.exceptions = libobjc.NewExceptions(p.objects, cxx)
 	p.System.Add(append(cxx.Libraries(), p.exceptions.Builtin())...)
 	p.foundation = p.newFoundation()
+	p.device = p.newDevice(host)
 	p.System.AddFoundation(func() []builtin.Library {
-		return []builtin.Library{p.foundation.Builtin(), p.newDevice(host).Builtin()}
+		return []builtin.Library{p.foundation.Builtin(), p.device.Builtin()}
 	})
 }
 

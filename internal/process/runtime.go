@@ -24,7 +24,7 @@ func (p *Process) startRuntime(t *cpu.Thread) error {
 				}
 				return rt.MapImages(t, batch)
 			},
-			Init:     func(t *cpu.Thread, images []*dyld.Image) error {
+			Init: func(t *cpu.Thread, images []*dyld.Image) error {
 				var headers []mem.Addr
 				for _, image := range images {
 					headers = append(headers, image.Header)

@@ -40,7 +40,7 @@ func (p *Process) newSandbox() *sandbox.Sandbox {
 	})
 	standIn := standin.New(standin.Config{
 		Objects: p.objects, Foundation: p.foundation, System: p.System, Events: &p.Events.System,
-		OSVersion: cmp.Or(p.OSVersion, index.Newest), Launched: box.Launched,
+		OSVersion: cmp.Or(p.OSVersion, index.Newest), Launched: box.Launched, DictionaryAt: p.device.DictionaryAt,
 	})
 	p.Runtime.Supply, p.System.CallPlaceholder = standIn.Supply, standIn.CallFunction
 	p.foundation.Absent = func(t *cpu.Thread, method foundation.AbsentMethod) error { return standIn.CallMethod(t, method.Name) }

@@ -56,7 +56,9 @@ func (r *Recorder) methodChanged(e event.MethodChanged) {
 	if _, changed := r.code.firstIMPs[method]; !changed {
 		r.code.firstIMPs[method] = e.OldIMP
 	}
-	if r.currentID() == 0 || e.OldIMP == e.NewIMP {
+	// The methods that key-value observing gives its own subclasses are nobody's hooks.
+	isObserving := strings.HasPrefix(e.Class.Name, "NSKVONotifying_") && p.Machine.Traps().Contains(e.NewIMP) && e.Change == event.MethodAdded
+	if r.currentID() == 0 || e.OldIMP == e.NewIMP || isObserving {
 		return
 	}
 	if len(r.changes) >= maxChanges && (e.Change != event.MethodExchanged || len(r.changes) > maxChanges) {

@@ -22,19 +22,24 @@ type Call struct {
 }
 
 // argument is a word or a quoted text, which the method's types give a meaning,
-// or a message.
+// or a message, or a collection.
 type argument struct {
+	// text is arrayStart or dictionaryStart for a collection.
 	text   string
 	quoted bool
 	call   *Call
+	// elements are an array's, or a dictionary's keys and values in turns.
+	elements []argument
 }
+
+const arrayStart, dictionaryStart = "@[", "@{"
 
 // maxArguments is how many fit the registers, after self and _cmd.
 const maxArguments = 6
 
 // ParseCall reads a message.
 func ParseCall(text string) (Call, error) {
-	tokens := regexp.MustCompile(`@?"(?:[^"\\]|\\.)*"|[][:]|[^][:\s"]+|"`).FindAllString(strings.TrimPrefix(strings.TrimSpace(text), "+"), -1)
+	tokens := regexp.MustCompile(`@?"(?:[^"\\]|\\.)*"|@[[{]|[][:,{}]|[^][:,{}\s"]+|"`).FindAllString(strings.TrimPrefix(strings.TrimSpace(text), "+"), -1)
 	p := callParser{tokens: tokens}
 	call := p.message()
 	if len(p.tokens) > 0 {
@@ -71,7 +76,7 @@ func (p *callParser) accept(token string) bool {
 
 func (p *callParser) word(what string) string {
 	word := p.peek()
-	if word == "" || strings.ContainsAny(word, `[]:"`) {
+	if word == "" || strings.ContainsAny(word, `[]:,{}"`) {
 		p.fail(what + " is missing")
 		return ""
 	}
@@ -111,6 +116,10 @@ func (p *callParser) argument() argument {
 	switch token := p.peek(); {
 	case token == "[":
 		return argument{call: p.message()}
+	case p.accept(arrayStart):
+		return p.collection(token, "]")
+	case p.accept(dictionaryStart):
+		return p.collection(token, "}")
 	case strings.HasSuffix(token, `"`):
 		p.accept(token)
 		text, err := strconv.Unquote(strings.TrimPrefix(token, "@"))
@@ -120,4 +129,20 @@ func (p *callParser) argument() argument {
 		return argument{text: text, quoted: true}
 	}
 	return argument{text: p.word("an argument")}
+}
+
+func (p *callParser) collection(start, end string) argument {
+	literal := argument{text: start}
+	for p.err == nil && !p.accept(end) {
+		if literal.elements = append(literal.elements, p.argument()); start == dictionaryStart {
+			if !p.accept(":") {
+				p.fail("a colon is missing")
+			}
+			literal.elements = append(literal.elements, p.argument())
+		}
+		if !p.accept(",") && p.peek() != end {
+			p.fail("a " + end + " is missing")
+		}
+	}
+	return literal
 }

@@ -16,6 +16,9 @@ func (c *Call) spelled() string {
 		if arg.call != nil {
 			arg.text = arg.call.spelled()
 		}
+		for _, element := range arg.elements {
+			arg.text += " " + element.text
+		}
 		words = append(words, arg.text)
 	}
 	return "(" + strings.Join(words, "|") + ")"
@@ -28,6 +31,8 @@ func TestParseCall(t *testing.T) {
 		`+[SDK key:@"a]: \"b\"" on:YES]`:       `(SDK|key:on:|a]: "b"|YES)`,
 		`+[SDK key:"" :-1.5]`:                  "(SDK|key::||-1.5)",
 		`[[My.SDK shared] with:[Options new]]`: "((My.SDK|shared)|with:|(Options|new))",
+		`+[SDK with:@{@"a":@1, b: @[]}]`:       "(SDK|with:|@{ a @1 b @[)",
+		`+[SDK with:@[a b]]`:                   "a ] is missing",
 		`-[SDK start]`:                         "a message begins with",
 		`+[SDK]`:                               "the selector is missing",
 		`+[SDK start`:                          "a ] is missing",

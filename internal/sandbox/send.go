@@ -1,14 +1,17 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc"
 	"github.com/premain-go/premain/internal/objc/encoding"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/system/foundation"
@@ -26,7 +29,7 @@ func (s *Sandbox) send(t *cpu.Thread, call Call) error {
 		first = first.inner
 	}
 	init := event.Initializer{Kind: event.Call, Message: call.Text}
-	if image := s.Loader.ImageAt(s.Objects.ClassNamed(first.class).Addr()); image != nil {
+	if image := s.Loader.ImageAt(s.Objects.ClassNamed(s.fullName(first.class)).Addr()); image != nil {
 		init.Image, init.Addr = image.Header, image.Header
 	}
 	events := &s.Events.Process
@@ -78,11 +81,66 @@ func (s *Sandbox) evaluate(t *cpu.Thread, call *Call) (result uint64, err error)
 }
 
 func (s *Sandbox) class(t *cpu.Thread, name string) (uint64, error) {
-	cls, err := s.Objects.LookUpClass(t, name)
+	cls, err := s.Objects.LookUpClass(t, s.fullName(name))
 	if err == nil && cls == 0 {
 		err = unsentError("there is no class " + name)
 	}
 	return uint64(cls), err
+}
+
+// fullName adds its module to the name of a Swift class, since Objective-C source leaves that out.
+func (s *Sandbox) fullName(name string) string {
+	rt := s.Objects.Runtime
+	if rt.ClassNamed(name) != 0 || s.System.Class(name) != 0 {
+		return name
+	}
+	var found []string
+	for _, image := range rt.Images() {
+		for _, cls := range rt.ClassesIn(image) {
+			// A damaged class is not the one that is meant.
+			_ = mem.Try(func() {
+				if full := objc.DemangleClass(cls.MangledName(rt.Mem)); strings.HasSuffix(full, "."+name) {
+					found = append(found, full)
+				}
+			})
+		}
+	}
+	if len(found) != 1 {
+		return name
+	}
+	return found[0]
+}
+
+// object makes a collection or a number of a literal, and otherwise a string.
+func (s *Sandbox) object(c foundation.Call, arg argument) foundation.ID {
+	var elements []foundation.ID
+	for _, element := range arg.elements {
+		word, err := s.convert(c.Thread, element, "@")
+		c.Check(err)
+		elements = append(elements, cmp.Or(foundation.ID(word), c.Null()))
+	}
+	boxed, isBoxed := strings.CutPrefix(arg.text, "@")
+	switch {
+	case arg.quoted || !isBoxed:
+	case arg.text == arrayStart:
+		return c.Array(elements...)
+	case arg.text == dictionaryStart:
+		var entries []foundation.Entry
+		for pair := range slices.Chunk(elements, 2) {
+			entries = append(entries, foundation.Entry{Key: pair[0], Value: pair[1]})
+		}
+		return c.Dictionary(entries...)
+	case boxed == "YES" || boxed == "NO":
+		return c.Number(foundation.Boolean(boxed == "YES"))
+	default:
+		if number, err := strconv.ParseInt(boxed, 0, 64); err == nil {
+			return c.Number(foundation.Integer(number))
+		}
+		if number, err := strconv.ParseFloat(boxed, 64); err == nil {
+			return c.Number(foundation.Real(number))
+		}
+	}
+	return c.String(arg.text)
 }
 
 // convert gives an argument the type that the method declares.
@@ -93,9 +151,9 @@ func (s *Sandbox) convert(t *cpu.Thread, arg argument, kind string) (uint64, err
 	case word && (arg.text == "nil" || arg.text == "NULL" || arg.text == "NO" && kind != "@"):
 		return 0, nil
 	case kind == "@" || strings.HasPrefix(kind, `@"`):
-		var text foundation.ID
-		err := s.Foundation.Do(t, func(c foundation.Call) { text = c.String(arg.text) })
-		return uint64(text), err
+		var made foundation.ID
+		err := s.Foundation.Do(t, func(c foundation.Call) { made = s.object(c, arg) })
+		return uint64(made), err
 	case kind == "*":
 		return uint64(t.NewCString(arg.text)), nil
 	case kind == ":":

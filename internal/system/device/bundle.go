@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/premain-go/premain/internal/bundle"
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/objc/layout"
@@ -198,4 +199,22 @@ func (l *Library) load(c call) bool {
 	const lazy = 1
 	executable := l.executablePath(c)
 	return executable != 0 && l.callC(c, "dlopen", uint64(c.Send(executable, "UTF8String")), lazy) != 0
+}
+
+// DictionaryAt reads a .plist file of the app's bundle, where SDKs keep their settings.
+// It is nil for any other path.
+func (l *Library) DictionaryAt(c call, name string) id {
+	if name = path.Clean(name); l.Plan.Bundle == "" || !strings.HasPrefix(name, l.Plan.Bundle+"/") || path.Ext(name) != ".plist" {
+		return 0
+	}
+	data, err := l.Plan.Store.Read(name)
+	if err != nil {
+		return 0
+	}
+	c.Check(c.Spend(uint64(len(data))))
+	info, err := bundle.ParseInfo(data)
+	if err != nil {
+		return 0
+	}
+	return propertyList(c, info.Dictionary)
 }

@@ -88,7 +88,8 @@ func (c Call) forward(first int) {
 		signature = c.Send(receiver, "methodSignatureForSelector:", ID(sel))
 	}
 	switch {
-	case signature != 0:
+	// A protocol gives a signature too, for a method that an absent superclass implements.
+	case signature != 0 && (!mayBeAbsent || c.forwardsInvocations(receiver)):
 		c.forwardInvocation(receiver, signature)
 	case mayBeAbsent:
 		c.Check(c.Absent(c.Thread, absent))
@@ -98,6 +99,13 @@ func (c Call) forward(first int) {
 		}
 		c.Check(&cpu.Signal{Number: cpu.SIGTRAP, Reason: c.messageName(receiver, sel) + " was not recognized, and no exception was raised"})
 	}
+}
+
+// forwardsInvocations reports whether more than NSObject's -forwardInvocation: would get the message.
+func (c Call) forwardsInvocations(receiver ID) bool {
+	cls := c.objects.GetClass(receiver)
+	method, _ := c.objects.FindMethod(cls, c.objects.Sel("forwardInvocation:"))
+	return method != 0 && !c.Machine.Traps().Contains(c.objects.Runtime.IMP(method))
 }
 
 func (c Call) mustImplement(receiver ID, selector, consequence string) bool {

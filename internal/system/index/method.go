@@ -43,6 +43,12 @@ func (m Method) Selector() (string, bool) {
 	return m.Folded + strings.Repeat(":", m.Arguments), true
 }
 
+// Key is what a method shares with the selectors that fold to it.
+func (m Method) Key() string { return m.Folded + string([]byte{byte(m.Arguments)}) }
+
+// KeyOf is the [Method.Key] of the methods that a selector may mean.
+func KeyOf(selector string) string { return string(table.AppendKey(nil, false, selector)[1:]) }
+
 // Method looks for a method that the class declares and its superclasses do not.
 func (c Class) Method(selector string, isClassMethod bool) (Method, bool) {
 	var buffer [128]byte

@@ -33,6 +33,8 @@ type Config struct {
 	OSVersion macho.Version
 	// Launched reports whether main would have begun.
 	Launched func() bool
+	// DictionaryAt reads a property list of the app's, or gives nil.
+	DictionaryAt func(c foundation.Call, path string) object.ID
 }
 
 // StandIn stands in for the system of one launch in the sandbox, where one thread
@@ -44,6 +46,7 @@ type StandIn struct {
 	names index.Index
 	// own is what the user's images implement.
 	own     ownMethods
+	named   namedSelectors
 	guesses int
 	// shared has the objects that class methods such as +sharedSession return.
 	shared    map[string]object.ID
@@ -71,6 +74,9 @@ func (s *StandIn) CallFunction(t *cpu.Thread, name string) error {
 	}
 	if err := s.Foundation.Do(t, func(c foundation.Call) { s.announceFunction(c, name) }); err != nil {
 		return err
+	}
+	if answer := functionAnswer(name); answer != nil {
+		return answer(t)
 	}
 	known, _ := s.names.Symbol("_" + name)
 	if known.Value.Kind != index.Object || !strings.Contains(name, "Create") {
@@ -116,8 +122,8 @@ func (s *StandIn) CallMethod(t *cpu.Thread, name string) error {
 	if err := s.Foundation.Do(t, func(c foundation.Call) { s.announceMethod(c, name, selector) }); err != nil {
 		return err
 	}
-	if urlMethod := s.urlMethod(name); urlMethod != nil {
-		return s.Foundation.Do(t, func(c foundation.Call) { c.Check(c.ReturnPtr(urlMethod(c))) })
+	if answer := s.methodAnswer(name); answer != nil {
+		return s.Foundation.Do(t, func(c foundation.Call) { c.Check(c.ReturnPtr(answer(c))) })
 	}
 	var method index.Method
 	if class, ok := s.names.Class(owner); ok {

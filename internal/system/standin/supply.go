@@ -9,6 +9,7 @@ import (
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/objc/encoding"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/system/builtin"
 	"github.com/premain-go/premain/internal/system/index"
@@ -17,6 +18,10 @@ import (
 // Supply is the runtime's hook. It gives a system class a public method that the
 // index lists, or a private one that the caller evidently knows of.
 func (s *StandIn) Supply(cls layout.Class, sel layout.Sel, purpose objc.Purpose) {
+	if purpose == objc.ToList {
+		s.supplyList(cls)
+		return
+	}
 	rt := s.Objects.Runtime
 	// A built-in that asks whether there is a method has a way to do without it.
 	byBuiltin := purpose != objc.ToSend && !isGuestsQuestion(rt.Caller())
@@ -170,6 +175,8 @@ func (s *StandIn) add(cls layout.Class, sel layout.Sel, types string) layout.Met
 		library, _ = s.System.PlaceholderLibrary(cls)
 	}
 	body := func(t *cpu.Thread) error { return s.CallMethod(t, name) }
+	// Careful swizzlers compare the encodings of the method and the hook, as text.
+	types = encoding.ARM64().WithOffsets(types)
 	return rt.AddSupplied(cls, layout.MethodValue{
 		Sel: sel, Types: s.mem.Heap.NewCString(nil, types), IMP: rt.Machine.NewTrap(library, name, body).Addr,
 	})

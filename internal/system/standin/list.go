@@ -1,0 +1,58 @@
+package standin
+
+import (
+	"slices"
+
+	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/system/index"
+)
+
+// supplyList gives a system class the public methods that the user's code has
+// selectors for. Some swizzlers search the list, to tell a method from an inherited one.
+func (s *StandIn) supplyList(cls layout.Class) {
+	rt := s.Objects.Runtime
+	class, ok := s.names.Class(rt.Name(cls))
+	if !ok || !s.isPartial(cls) {
+		return
+	}
+	s.named.read(rt)
+	for method := range class.Methods() {
+		if method.IsClassMethod != cls.IsMeta(s.mem) || s.System.Index.Covers() && method.Since > s.OSVersion {
+			continue
+		}
+		for _, sel := range s.named.byKey[method.Key()] {
+			if _, holder := rt.FindMethod(cls, sel); holder != cls {
+				s.add(cls, sel, method.Types)
+			}
+		}
+	}
+}
+
+// namedSelectors has the selectors that the user's images refer to, by their keys in the index.
+type namedSelectors struct {
+	byKey map[string][]layout.Sel
+	seen  map[*objc.Image]bool
+}
+
+func (n *namedSelectors) read(rt *objc.Runtime) {
+	if n.seen == nil {
+		n.byKey, n.seen = map[string][]layout.Sel{}, map[*objc.Image]bool{}
+	}
+	for _, image := range rt.Images() {
+		if image.IsSystem || n.seen[image] {
+			continue
+		}
+		n.seen[image] = true
+		// The runtime has been through these references, and has told of any damage.
+		_ = mem.Try(func() {
+			for entry := range image.Entries(rt.Mem, "__objc_selrefs") {
+				sel := layout.Sel(entry)
+				if key := index.KeyOf(sel.Name(rt.Mem)); !slices.Contains(n.byKey[key], sel) {
+					n.byKey[key] = append(n.byKey[key], sel)
+				}
+			}
+		})
+	}
+}
