@@ -62,7 +62,8 @@ func programsSuite(w *workshop) {
 	measure("hello", 31, func(target string) command { return w.program("hello", target) })
 	measure("20,000 classes", 9, func(target string) command { return w.runner(w.app(20_000, target), target) })
 	measure("selectors", 5, func(target string) command { return w.program("selectors", target) })
-	for _, name := range []string{"tree", "blocks"} {
+	measure("calculator", 5, func(target string) command { return w.program("calculator", target, "-lm") })
+	for _, name := range []string{"tree", "blocks", "cache"} {
 		measure(name, 5, func(target string) command { return w.program(name, target, "-fobjc-arc") })
 	}
 }

@@ -31,7 +31,7 @@ const (
 	keptBlocks = 32
 
 	smallStep    = 512
-	maxSmall     = 16 << 10
+	maxSmall     = 32 << 10
 	classCount   = MaxTiny/Quantum + (maxSmall-MaxTiny)/smallStep + 1
 	batchBytes   = PageSize
 	hugePageSize = 2 << 20
