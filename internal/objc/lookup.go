@@ -133,10 +133,46 @@ func (rt *Runtime) fillCache(t *cpu.Thread, cls layout.Class, receiver mem.Addr,
 	cache := rt.Target.Cache
 	before := cache.Capacity(rt.Mem, cls)
 	cache.Insert(rt.Mem, cls, sel, imp)
-	if after := cache.Capacity(rt.Mem, cls); after != before && rt.Events.CacheGrew.Observed() {
+	switch after := cache.Capacity(rt.Mem, cls); {
+	case after == before:
+	case rt.Events.CacheGrew.Observed():
 		rt.Events.CacheGrew.Emit(event.CacheGrew{Class: rt.Describe(cls), Capacity: after})
+	case after == busyCache && rt.Hooks.CacheMiss.Get() == 0 && !rt.Events.Missed.Observed():
+		rt.cacheAllMethods(cls)
 	}
 	return nil
+}
+
+// A class whose cache grows to busyCache is likely to be sent much of the rest, and
+// one miss costs as much as caching twenty methods ahead. So, unless someone is
+// watching the misses, it gets them all, up to maxCachedAhead. Apple's never does.
+const (
+	busyCache      = 256
+	maxCachedAhead = 2048
+)
+
+func (rt *Runtime) cacheAllMethods(cls layout.Class) {
+	m, count := rt.Mem, 0
+	var lists []layout.MethodList
+	for at := range cls.Lineage(m) {
+		for list := range rt.methodLists(at) {
+			lists, count = append(lists, list), count+list.Len(m)
+		}
+	}
+	if count > maxCachedAhead {
+		return
+	}
+	rt.Target.Cache.Fill(m, cls, uint64(count), func(yield func(layout.Sel, mem.Addr) bool) {
+		for _, list := range lists {
+			for method := range list.All(m) {
+				// These two are cached only for the class that has them (OwnIMP).
+				sel := method.Sel(m)
+				if sel != rt.Sels.CxxConstruct && sel != rt.Sels.CxxDestruct && !yield(sel, rt.imp(method)) {
+					return
+				}
+			}
+		}
+	})
 }
 
 // resolve is resolveMethod_locked: the class gets one chance to add the method.

@@ -151,27 +151,47 @@ func (c Cache) grow(m *mem.Space, cls Class, old uint64) (t table, kept uint64) 
 	if c.ARM64 {
 		capacity = max(2*old, 2)
 	}
+	if old < keptCapacity {
+		return c.replace(m, cls, capacity, func(func(Sel, mem.Addr) bool) {})
+	}
+	return c.replace(m, cls, capacity, c.All(m, cls))
+}
+
+// Fill replaces the cache with one that has these entries, of which there are at
+// most count. Of two for one selector, the first is taken.
+func (c Cache) Fill(m *mem.Space, cls Class, count uint64, entries iter.Seq2[Sel, mem.Addr]) {
+	capacity := max(c.Capacity(m, cls), keptCapacity)
+	for !c.fits(count, capacity) {
+		capacity *= 2
+	}
+	if capacity <= maxCapacity {
+		_, filled := c.replace(m, cls, capacity, entries)
+		m.SetU16(cls.Addr()+ClassOccupied, uint16(filled))
+	}
+}
+
+// replace fills a new table before any reader can see it.
+func (c Cache) replace(m *mem.Space, cls Class, capacity uint64, entries iter.Seq2[Sel, mem.Addr]) (t table, filled uint64) {
 	t = c.table(m, cls)
 	t.buckets, t.mask = m.Heap.AllocHidden(capacity*BucketSize, t.buckets), mem.Addr(capacity-1)
 	if last := t.buckets + t.mask*BucketSize; !c.ARM64 {
 		m.SetU64(last, EndMarker)
 		m.SetPtr(last+8, t.buckets)
 	}
-	if old >= keptCapacity {
-		for sel, imp := range c.All(m, cls) {
-			bucket, _ := c.probe(m, t, sel)
+	for sel, imp := range entries {
+		if bucket, found := c.probe(m, t, sel); !found {
 			m.SetPtr(bucket+t.imp, imp^cls.Addr())
 			m.SetU64(bucket+t.sel, uint64(sel))
-			kept++
+			filled++
 		}
 	}
 	if c.ARM64 {
 		m.Atomic64(cls.Addr() + ClassCache).Store(uint64(t.buckets | t.mask<<CacheMaskShift))
-		return t, kept
+		return t, filled
 	}
 	m.Atomic64(cls.Addr() + ClassCache).Store(uint64(t.buckets))
 	m.Atomic32(cls.Addr() + ClassCacheMask).Store(uint32(t.mask))
-	return t, kept
+	return t, filled
 }
 
 // All yields the cached selectors and their implementations.
