@@ -87,8 +87,8 @@ linters:
     presets:
       - std-error-handling
     rules:
-      # Assembly uses much of this package, and the linter reads only Go.
-      - path: internal/cpu/native/
+      # Assembly uses much of these packages, and the linter reads only Go.
+      - path: internal/(cpu/native|system/fastpath)/
         linters: [unused]
 formatters:
   enable:
