@@ -54,6 +54,8 @@ type Checker struct {
 	unlinked map[string]bool
 	// namesakes counts the images of each name.
 	namesakes map[string]int
+	// linkedIn has the static libraries of whose classes the executable has a copy.
+	linkedIn map[*dyld.Image]bool
 	// damage is metadata that cannot be used, and hidden names the images whose
 	// metadata leads into an encrypted one.
 	damage groups[*dyld.Image, damage]
@@ -62,7 +64,7 @@ type Checker struct {
 
 // Observe starts to watch a process that has not been launched.
 func Observe(p *process.Process, recorder *report.Recorder) *Checker {
-	c := &Checker{process: p, unlinked: map[string]bool{}, namesakes: map[string]int{}}
+	c := &Checker{process: p, unlinked: map[string]bool{}, namesakes: map[string]int{}, linkedIn: map[*dyld.Image]bool{}}
 	c.ran = sync.OnceValue(func() *report.Launch {
 		if len(c.unlinked) == 0 {
 			return c.launch

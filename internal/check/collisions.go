@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/premain-go/premain/internal/report"
 )
@@ -24,7 +25,9 @@ func (k *categoryCheck) collide(t target, added []definition) {
 		if atLaunch >= 0 && i > atLaunch {
 			winner = added[atLaunch]
 		}
-		if k.isLinkedInto(winner.image, loser.image) && (winner.category == loser.category || loser.merged) {
+		// lld names a merged category "A|B".
+		isCopy := k.linkedIn[winner.image] || loser.merged || slices.Contains(strings.Split(loser.category, "|"), winner.category)
+		if isCopy && k.isLinkedInto(winner.image, loser.image) {
 			continue
 		}
 		m := k.process.Mem

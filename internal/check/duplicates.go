@@ -104,14 +104,15 @@ func (c *Checker) reportDuplicates(pair rivals, classes []twins) {
 	var differing, alike []string
 	for _, t := range classes {
 		var difference string
-		if mem.Try(func() { difference = c.compare(t, winner, loser) }) != nil {
+		var isCopy bool
+		if mem.Try(func() { difference, isCopy = c.compare(t, winner, loser), c.isLinkersCopy(pair, t) }) != nil {
 			difference = "a copy cannot be read"
 		}
 		switch {
+		case isCopy:
+			continue
 		case difference != "":
 			differing = append(differing, t.name+" differs: "+difference)
-		case c.isLinkedInto(pair.winner, pair.loser) || c.isLinkedInto(pair.loser, pair.winner):
-			continue
 		default:
 			alike = append(alike, t.name)
 		}
@@ -153,6 +154,26 @@ func (c *Checker) reportDuplicates(pair rivals, classes []twins) {
 // two have in common is the linker's copy of the library, and is in the process once.
 func (c *Checker) isLinkedInto(library, program *dyld.Image) bool {
 	return library.Static && program == c.process.Loader.Main()
+}
+
+// isLinkersCopy reports whether the executable got a class from a static library,
+// and notes that. The linker may have merged categories into it.
+func (c *Checker) isLinkersCopy(pair rivals, t twins) bool {
+	library, program, original, copied := pair.winner, pair.loser, t.winner, t.loser
+	if !library.Static {
+		library, program, original, copied = program, library, copied, original
+	}
+	if !c.isLinkedInto(library, program) {
+		return false
+	}
+	has := c.outline(copied).traits
+	for _, trait := range c.outline(original).traits {
+		if _, found := slices.BinarySearch(has, trait); !found {
+			return false
+		}
+	}
+	c.linkedIn[library] = true
+	return true
 }
 
 // compare tells how two classes differ in what their metadata shows, or gives "".

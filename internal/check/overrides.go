@@ -55,7 +55,12 @@ func (k *categoryCheck) override(t target, added []definition, own *definition) 
 	case isKnown:
 		note(overriding{loss: likelySystemMethod}, " may replace the method of %s", k.libraryOf(t.cls))
 	default:
-		if super := k.inheritedFrom(t); super != 0 {
+		switch super := k.inheritedFrom(t); {
+		case super == 0:
+		case k.isSystemClass(t.cls):
+			note(overriding{loss: inheritedMethod}, " hides %s, and replaces any override that %s has privately",
+				methodName(t.side, k.className(super), t.selector), t.class)
+		case t.selector != "dealloc": // which always calls super
 			note(overriding{loss: inheritedMethod}, " hides %s", methodName(t.side, k.className(super), t.selector))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/link"
@@ -15,6 +16,7 @@ import (
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/report"
+	"github.com/premain-go/premain/internal/system/index"
 )
 
 // droppedMethod is a method of a member that the linker leaves out.
@@ -41,8 +43,9 @@ func watchArchives(c *Checker) func() {
 			return
 		}
 		survey := c.surveyMethods(archives)
+		duplicates := sync.OnceValue(func() []string { return c.blanketDuplicates(archives) })
 		for _, archive := range archives {
-			c.reportDropped(archive, archives, survey)
+			c.reportDropped(archive, survey, duplicates)
 		}
 	}
 }
@@ -114,13 +117,8 @@ func (c *Checker) surveyMethods(archives []*dyld.Image) methodSurvey {
 func (c *Checker) unusedMembers(archives []*dyld.Image) map[*link.Member]bool {
 	var used []string
 	for _, image := range c.images() {
-		if image.File == nil || c.process.Plan.Executable == nil {
-			continue
-		}
-		if fixups, err := image.File.Fixups(); err == nil {
-			for _, imported := range fixups.Imports {
-				used = append(used, imported.Name)
-			}
+		if c.process.Plan.Executable != nil {
+			used = append(used, importsOf(image)...)
 		}
 	}
 	unused := map[*link.Member]bool{}
@@ -133,7 +131,7 @@ func (c *Checker) unusedMembers(archives []*dyld.Image) map[*link.Member]bool {
 	return unused
 }
 
-func (c *Checker) reportDropped(archive *dyld.Image, archives []*dyld.Image, survey methodSurvey) {
+func (c *Checker) reportDropped(archive *dyld.Image, survey methodSurvey, duplicates func() []string) {
 	var byMember groups[*link.Member, droppedMethod]
 	undefined := map[string]droppedMethod{}
 	for _, d := range survey.dropped[archive] {
@@ -172,7 +170,7 @@ func (c *Checker) reportDropped(archive *dyld.Image, archives []*dyld.Image, sur
 		f.Severity, f.Images = report.Warning, append(f.Images, sender.Name)
 		f.Message += fmt.Sprintf(" %s sends %s, which nothing else defines.", c.label(sender.ImageRef), enumerate(distinct(sent)))
 	}
-	if clashes := c.blanketDuplicates(archives); len(clashes) > 0 {
+	if clashes := duplicates(); len(clashes) > 0 {
 		f.Message += fmt.Sprintf(" But -ObjC applies to all the archives, and the link would then fail with %d duplicate %s.", len(clashes), plural(len(clashes), "symbol", "symbols"))
 		f.Details = append(f.Details, clashes...)
 		f.Fix = "In place of -ObjC, add -force_load and the path of " + name + " to Other Linker Flags (OTHER_LDFLAGS), or remove the duplicates first."
@@ -186,13 +184,13 @@ func (c *Checker) sendersOf(methods map[string]droppedMethod, archive *dyld.Imag
 	m := c.process.Mem
 	members = map[*link.Member]bool{}
 	for image, img := range c.objcImages() {
-		if image == archive {
+		if image == archive || len(methods) == 0 {
 			continue
 		}
 		// The runtime has been through these references, and has told of any damage.
 		_ = mem.Try(func() {
 			for sel := range img.Entries(m, "__objc_selrefs") {
-				if d, ok := methods[layout.Sel(sel).Name(m)]; ok {
+				if d, ok := methods[layout.Sel(sel).Name(m)]; ok && !usesSystemMethod(image, d.selector) {
 					senders.add(image, d.name)
 					members[d.member] = true
 				}
@@ -200,6 +198,33 @@ func (c *Checker) sendersOf(methods map[string]droppedMethod, archive *dyld.Imag
 		})
 	}
 	return senders, members
+}
+
+// usesSystemMethod reports whether an image imports a system class that has a
+// method, to which its messages may then be going.
+func usesSystemMethod(image *dyld.Image, selector string) bool {
+	for _, symbol := range importsOf(image) {
+		name, isClass := strings.CutPrefix(symbol, classSymbol)
+		if class, known := index.For(macho.IOS).Class(name); isClass && known {
+			_, onInstances := class.Lookup(selector, false)
+			if _, onClass := class.Lookup(selector, true); onInstances || onClass {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func importsOf(image *dyld.Image) (symbols []string) {
+	if image.File == nil {
+		return nil
+	}
+	if fixups, err := image.File.Fixups(); err == nil {
+		for _, imported := range fixups.Imports {
+			symbols = append(symbols, imported.Name)
+		}
+	}
+	return symbols
 }
 
 // blanketDuplicates are the symbols that two archives define in members which -ObjC loads.

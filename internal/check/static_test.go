@@ -56,3 +56,24 @@ func TestStaticAgainstDynamic(t *testing.T) {
 			"warning category-collision [-[NSObject tool]] in [libKit.a Shared] won by libKit.a")
 	}
 }
+
+func TestSelectorThatASystemClassHasToo(t *testing.T) {
+	p := newProject(t)
+	const method = "- (double)timeIntervalSince1970"
+	library := p.archive("libKit.a", "Dates.o", category("NSObject", "Dates", method+" { return 0; }"))
+	sender := p.archive("libClock.a", "Clock.o", "@interface NSDate : NSObject "+method+"; @end\ndouble now(void) { return [[NSDate new] timeIntervalSince1970]; }")
+	p.check(library, sender).finds("note needs-objc-flag [Dates.o] in [libKit.a]")
+}
+
+// The app has been linked with the archive, by a linker that merges categories.
+func TestLibraryThatTheProgramContains(t *testing.T) {
+	p := newProject(t)
+	p.options.NoExec = false
+	const swizzle = `+ (void)load { method_exchangeImplementations(class_getInstanceMethod(self, @selector(self)), class_getInstanceMethod(self, @selector(my_self))); }
+		- (id)my_self { return self; }`
+	library := p.archive("libKit.a", "Kit.o", "#import <objc/runtime.h>\n"+class("Cart", "NSObject", "")+category("Cart", "Tax", "- (void)tax {}")+
+		category("NSObject", "A", "- (void)a {}")+category("NSObject", "B", "- (void)b {}")+category("NSObject", "Hook", swizzle))
+	p.check(p.app("", p.Dir+"/objects/Kit.o", "-objc_category_merging"), library).finds()
+	p.check(p.app(class("Cart", "NSObject", "")), p.archive("libKit.a", "Kit.o", class("Cart", "NSObject", "- (void)pay {}"))).finds(
+		"warning duplicate-class [Cart] in [App libKit.a] won by App")
+}

@@ -16,8 +16,9 @@ func watchSwizzles(c *Checker) func() {
 		for _, hook := range c.ran().Hooks {
 			hooks[hook.Method] = hook
 		}
-		c.undoneSwizzles(hooks)
-		c.conflictingSwizzles(hooks)
+		repeats := c.repeats()
+		c.undoneSwizzles(hooks, repeats)
+		c.conflictingSwizzles(hooks, repeats)
 	}
 }
 
@@ -26,11 +27,29 @@ func isInPlace(s *report.Swizzle, hook report.Hook) bool {
 	return s.Undoes == 0 && slices.ContainsFunc(hook.Chain, func(l report.Link) bool { return l.Implementation == s.New && l.By != "" })
 }
 
+// repeats are the initializers of static libraries that the executable has too.
+// They ran twice here, and run once on a device.
+func (c *Checker) repeats() map[swizzler]bool {
+	program, inProgram := c.process.Loader.Main(), map[string]bool{}
+	for _, s := range c.ran().Swizzles {
+		inProgram[s.By] = inProgram[s.By] || s.Image == program.Name
+	}
+	repeats := map[swizzler]bool{}
+	for _, image := range c.images() {
+		for name, ran := range inProgram {
+			if ran && c.isLinkedInto(image, program) {
+				repeats[swizzler{name, image.Name}] = true
+			}
+		}
+	}
+	return repeats
+}
+
 type swizzler struct{ name, image string }
 
 func (s swizzler) String() string { return s.name + " in " + s.image }
 
-func (c *Checker) undoneSwizzles(hooks map[string]report.Hook) {
+func (c *Checker) undoneSwizzles(hooks map[string]report.Hook, repeats map[swizzler]bool) {
 	type pair struct{ first, second swizzler }
 	var undone groups[pair, evidence]
 	swizzles, calls := c.ran().Swizzles, map[string]bool{}
@@ -39,7 +58,7 @@ func (c *Checker) undoneSwizzles(hooks map[string]report.Hook) {
 	}
 	for i := range swizzles {
 		second := &swizzles[i]
-		if second.Undoes == 0 || second.How != report.Exchange {
+		if second.Undoes == 0 || second.How != report.Exchange || repeats[swizzler{second.By, second.Image}] {
 			continue
 		}
 		first := &swizzles[second.Undoes-1]
@@ -68,11 +87,11 @@ func (c *Checker) undoneSwizzles(hooks map[string]report.Hook) {
 	}
 }
 
-func (c *Checker) conflictingSwizzles(hooks map[string]report.Hook) {
+func (c *Checker) conflictingSwizzles(hooks map[string]report.Hook, repeats map[swizzler]bool) {
 	// The images of each method's hooks, the outermost first.
 	hookers := map[string][]string{}
 	for _, s := range slices.Backward(c.ran().Swizzles) {
-		if isInPlace(&s, hooks[s.Method]) && !s.New.System && !slices.Contains(hookers[s.Method], s.New.Image) {
+		if isInPlace(&s, hooks[s.Method]) && !s.New.System && !repeats[swizzler{s.By, s.Image}] && !slices.Contains(hookers[s.Method], s.New.Image) {
 			hookers[s.Method] = append(hookers[s.Method], s.New.Image)
 		}
 	}

@@ -22,7 +22,12 @@ func (s *StandIn) supplyList(cls layout.Class) {
 		if method.IsClassMethod != cls.IsMeta(s.mem) || s.System.Index.Covers() && method.Since > s.OSVersion {
 			continue
 		}
-		for _, sel := range s.named.byKey[method.Key()] {
+		sels := s.named.byKey[method.Key()]
+		// It may have been put together at run time.
+		if name, known := method.Selector(); known && len(sels) == 0 && rt.FindSel(name) != 0 {
+			sels = []layout.Sel{rt.FindSel(name)}
+		}
+		for _, sel := range sels {
 			if _, holder := rt.FindMethod(cls, sel); holder != cls {
 				s.add(cls, sel, method.Types)
 			}
