@@ -41,12 +41,31 @@ func (l *Library) imageFuncs() builtin.Funcs {
 		"dyld_get_program_sdk_version":         query(program, sdk),
 		"dyld_get_program_min_os_version":      query(program, minOS),
 		"dyld_get_active_platform":             query(program, platform),
+		"dyld_program_sdk_at_least":            l.programAtLeast(func(b macho.Build) macho.Version { return b.SDK }),
+		"dyld_program_minos_at_least":          l.programAtLeast(func(b macho.Build) macho.Version { return b.MinOS }),
+		"_dyld_is_memory_immutable":            query(containing, isImmutable),
+		"_dyld_get_shared_cache_range": func(t *cpu.Thread) error {
+			setIfAsked(t, t.Ptr(0), 0)
+			return t.Return(0)
+		},
 		"_dyld_get_prog_image_header":          query(program, returnHeader),
 		"_NSGetMachExecuteHeader":              query(program, returnHeader),
 		"_NSGetExecutablePath":                 query(program, copyPath),
 		"_dyld_register_func_for_add_image":    l.watchImages,
 		"_dyld_register_func_for_remove_image": func(t *cpu.Thread) error { return l.loader.OnRemoveImage(t, t.Ptr(0), callback(t.Ptr(0))) },
 	}
+}
+
+// programAtLeast takes a platform and a version, packed in one register.
+func (l *Library) programAtLeast(version func(macho.Build) macho.Version) cpu.Func {
+	return func(t *cpu.Thread) error {
+		build := buildOf(l.loader.Main())
+		return t.ReturnBool(build.Platform.Device() == macho.Platform(uint32(t.Arg(0))) && version(build) >= macho.Version(t.Arg(0)>>32))
+	}
+}
+
+func isImmutable(t *cpu.Thread, image *dyld.Image) error {
+	return t.ReturnBool(!image.Opened && t.Mem.Accessible(t.Ptr(0), t.Arg(1), mem.Read) == t.Arg(1) && t.Mem.Accessible(t.Ptr(0), 1, mem.Write) == 0)
 }
 
 func (l *Library) watchImages(t *cpu.Thread) error {

@@ -46,7 +46,7 @@ func (l *Library) machFuncs() builtin.Funcs {
 			t.Mem.SetU64(t.Ptr(1), l.vmPageSize())
 			return t.Return(kernSuccess)
 		},
-		"task_info": taskInfo, "mach_error_string": l.machErrorString,
+		"task_info": l.taskInfo, "mach_error_string": l.machErrorString,
 	}
 	funcs["vm_region_64"] = vmRegion
 	return withAliases(funcs, "mach_", "", "vm_allocate", "vm_deallocate", "vm_protect", "vm_read_overwrite",
@@ -149,15 +149,23 @@ func vmRegion(t *cpu.Thread) error {
 	return t.Return(kernSuccess)
 }
 
-// taskInfo answers the flavour with which programs measure their memory.
-func taskInfo(t *cpu.Thread) error {
-	const basicInfo, words = 20, 12
-	if t.Int(1) != basicInfo || t.Mem.U32(t.Ptr(3)) < words {
+// taskInfo answers the flavours with which programs measure their memory.
+func (l *Library) taskInfo(t *cpu.Thread) error {
+	const basicInfo, vmInfo = 20, 22
+	_, bytes := inUse(t)
+	var info []uint64
+	switch t.Int(1) {
+	case basicInfo:
+		info = []uint64{uint64(mem.Top), bytes, bytes, 0, 0, 0}
+	case vmInfo:
+		const footprint = 18
+		info = []uint64{uint64(mem.Top), l.vmPageSize() << 32, bytes, bytes, footprint: bytes}
+	}
+	if info == nil || int(t.Mem.U32(t.Ptr(3))) < 2*len(info) {
 		return t.Return(kernInvalidArgument)
 	}
-	_, bytes := inUse(t)
-	setWords(t.Mem, t.Ptr(2), uint64(mem.Top), bytes, bytes, 0, 0, 0)
-	setInts(t.Mem, t.Ptr(3), words)
+	setWords(t.Mem, t.Ptr(2), info...)
+	setInts(t.Mem, t.Ptr(3), 2*len(info))
 	return t.Return(kernSuccess)
 }
 

@@ -1,6 +1,8 @@
 package libthread
 
 import (
+	"bytes"
+
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/system/builtin"
@@ -39,6 +41,40 @@ func atomicFuncs() builtin.Funcs {
 	add("OSAtomicTestAndSet", "OSAtomicTestAndSetBarrier", func(t *cpu.Thread) error { return testAndChange(t, true) })
 	add("OSAtomicTestAndClear", "OSAtomicTestAndClearBarrier", func(t *cpu.Thread) error { return testAndChange(t, false) })
 	return funcs
+}
+
+// largeAtomicFuncs are what the compiler calls for a value that no instruction
+// can move. Each takes the size, then the value's address.
+func (l *Library) largeAtomicFuncs() builtin.Funcs {
+	move := func(t *cpu.Thread, to, from int) {
+		t.Mem.Copy(t.Ptr(to), t.Ptr(from), t.Arg(0))
+		t.Charge(int64(t.Arg(0) / 16))
+	}
+	return builtin.Funcs{
+		"__atomic_load": l.exclusive(func(t *cpu.Thread) error {
+			move(t, 2, 1)
+			return nil
+		}),
+		"__atomic_store": l.exclusive(func(t *cpu.Thread) error {
+			move(t, 1, 2)
+			return nil
+		}),
+		"__atomic_exchange": l.exclusive(func(t *cpu.Thread) error {
+			old := bytes.Clone(t.Mem.Bytes(t.Ptr(1), t.Arg(0)))
+			move(t, 1, 2)
+			copy(t.Mem.Writable(t.Ptr(3), t.Arg(0)), old)
+			return nil
+		}),
+		"__atomic_compare_exchange": l.exclusive(func(t *cpu.Thread) error {
+			asExpected := bytes.Equal(t.Mem.Bytes(t.Ptr(1), t.Arg(0)), t.Mem.Bytes(t.Ptr(2), t.Arg(0)))
+			if asExpected {
+				move(t, 1, 3)
+			} else {
+				move(t, 2, 1)
+			}
+			return t.ReturnBool(asExpected)
+		}),
+	}
 }
 
 func add32(t *cpu.Thread, pointerArg, amount int) error {

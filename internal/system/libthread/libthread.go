@@ -92,7 +92,7 @@ func (l *Library) Builtin() builtin.Library {
 		InstallName: builtin.LibSystem,
 		Funcs: []builtin.Funcs{
 			l.threadFuncs(), attributeFuncs(), l.keyFuncs(), l.onceFuncs(), l.lockFuncs(), l.mutexFuncs(),
-			l.rwlockFuncs(), atomicFuncs(), l.machFuncs(),
+			l.rwlockFuncs(), atomicFuncs(), l.largeAtomicFuncs(), l.machFuncs(),
 			l.objectFuncs(), l.queueFuncs(), l.submitFuncs(), l.groupFuncs(), l.semaphoreFuncs(),
 			l.timeFuncs(), l.sourceFuncs(), l.blockFuncs(),
 		},

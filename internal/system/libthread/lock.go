@@ -23,15 +23,13 @@ func (l *Library) lockFuncs() builtin.Funcs {
 		"os_unfair_lock_lock_with_options": l.lockUnfair,
 		"os_unfair_lock_lock_with_flags":   l.lockUnfair,
 		"os_unfair_lock_trylock":           try,
-		"os_unfair_lock_unlock": func(t *cpu.Thread) error {
-			if !owns(t, t.Ptr(0)) {
-				return misuse(t, "LIBPLATFORM", "Unlock of an os_unfair_lock not owned by current thread")
-			}
-			l.unlock(t, t.Ptr(0))
-			return nil
-		},
-		"os_unfair_lock_assert_owner":     assertOwnership(true, "Lock unexpectedly not owned by current thread"),
-		"os_unfair_lock_assert_not_owner": assertOwnership(false, "Lock unexpectedly owned by current thread"),
+		"os_unfair_lock_unlock":            l.unlockUnfair,
+		"os_unfair_lock_assert_owner":      assertOwnership(true, "Lock unexpectedly not owned by current thread"),
+		"os_unfair_lock_assert_not_owner":  assertOwnership(false, "Lock unexpectedly owned by current thread"),
+
+		"os_unfair_recursive_lock_lock_with_options": recursively(1, l.lockUnfair),
+		"os_unfair_recursive_lock_trylock":           recursively(1, try),
+		"os_unfair_recursive_lock_unlock":            recursively(-1, l.unlockUnfair),
 
 		"OSSpinLockLock": func(t *cpu.Thread) error { return l.lock(t, t.Ptr(0)) },
 		"OSSpinLockTry":  try,
@@ -47,6 +45,26 @@ func (l *Library) lockUnfair(t *cpu.Thread) error {
 		return misuse(t, "LIBPLATFORM", "Trying to recursively lock an os_unfair_lock")
 	}
 	return l.lock(t, t.Ptr(0))
+}
+
+func (l *Library) unlockUnfair(t *cpu.Thread) error {
+	if !owns(t, t.Ptr(0)) {
+		return misuse(t, "LIBPLATFORM", "Unlock of an os_unfair_lock not owned by current thread")
+	}
+	l.unlock(t, t.Ptr(0))
+	return nil
+}
+
+// recursively counts the owner's further lockings in the word after the lock.
+func recursively(step int32, outermost cpu.Func) cpu.Func {
+	return func(t *cpu.Thread) error {
+		count := t.Ptr(0) + 4
+		if !owns(t, t.Ptr(0)) || step < 0 && t.Mem.U32(count) == 0 {
+			return outermost(t)
+		}
+		t.Mem.SetU32(count, t.Mem.U32(count)+uint32(step))
+		return t.ReturnBool(true)
+	}
 }
 
 func assertOwnership(want bool, complaint string) cpu.Func {

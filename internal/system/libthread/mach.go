@@ -42,6 +42,7 @@ func (l *Library) machFuncs() builtin.Funcs {
 	return builtin.Funcs{
 		"mach_task_self":       returns(taskPort),
 		"mach_thread_self":     func(t *cpu.Thread) error { return t.Return(threadPort(t.ID)) },
+		"thread_switch":        func(t *cpu.Thread) error { return t.Jump(l.config.Symbol("sched_yield")) },
 		"mach_port_deallocate": returns(0),
 
 		"semaphore_create": l.exclusive(func(t *cpu.Thread) error {

@@ -1,8 +1,12 @@
 /* Grand Central Dispatch: queues, groups, semaphores, timers and once. */
 #pragma once
 
+#include <Availability.h>
+#include <TargetConditionals.h>
 #include <fcntl.h>
+#include <mach/clock_types.h>
 #include <os/object.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/qos.h>
@@ -53,12 +57,6 @@ typedef uint64_t dispatch_time_t;
 #define DISPATCH_TIME_NOW (0ull)
 #define DISPATCH_TIME_FOREVER (~0ull)
 #define DISPATCH_WALLTIME_NOW (~1ull)
-#ifndef NSEC_PER_SEC
-#define NSEC_PER_SEC 1000000000ull
-#define NSEC_PER_MSEC 1000000ull
-#define NSEC_PER_USEC 1000ull
-#define USEC_PER_SEC 1000000ull
-#endif
 #define MSEC_PER_SEC 1000ull
 
 dispatch_time_t dispatch_time(dispatch_time_t, int64_t);

@@ -1,10 +1,9 @@
 /* The header and the commoner load commands of a Mach-O file. */
 #pragma once
 
+#include <mach/machine.h>
 #include <mach/vm_prot.h>
 #include <stdint.h>
-
-typedef int cpu_type_t, cpu_subtype_t;
 
 struct mach_header {
 	uint32_t magic;
@@ -27,6 +26,7 @@ struct mach_header_64 {
 #define MH_BUNDLE 8
 #define MH_TWOLEVEL 0x80
 #define MH_PIE 0x200000
+#define MH_DYLIB_IN_CACHE 0x80000000
 
 struct load_command { uint32_t cmd, cmdsize; };
 
@@ -43,6 +43,13 @@ struct load_command { uint32_t cmd, cmdsize; };
 #define LC_REEXPORT_DYLIB (0x1f | LC_REQ_DYLD)
 #define LC_MAIN (0x28 | LC_REQ_DYLD)
 #define LC_BUILD_VERSION 0x32
+
+#define PLATFORM_MACOS 1
+#define PLATFORM_IOS 2
+#define PLATFORM_TVOS 3
+#define PLATFORM_WATCHOS 4
+#define PLATFORM_MACCATALYST 6
+#define PLATFORM_IOSSIMULATOR 7
 
 struct segment_command_64 {
 	uint32_t cmd, cmdsize;

@@ -1,6 +1,8 @@
 /* Mach's virtual memory, and what a task may ask about itself. */
 #pragma once
 
+#include <mach/clock_types.h>
+#include <mach/machine.h>
 #include <mach/semaphore.h>
 #include <mach/vm_prot.h>
 #include <mach/vm_types.h>
@@ -16,6 +18,12 @@ typedef mach_port_t vm_map_t, host_t;
 #define PAGE_SIZE vm_page_size
 #define PAGE_MASK vm_page_mask
 #define PAGE_SHIFT vm_page_shift
+#define PAGE_MIN_SIZE 4096
+#ifdef __arm64__
+#define PAGE_MAX_SIZE 16384
+#else
+#define PAGE_MAX_SIZE 4096
+#endif
 #define trunc_page(x) ((x) & ~vm_page_mask)
 #define round_page(x) trunc_page((x) + vm_page_mask)
 
@@ -41,6 +49,14 @@ typedef struct mach_task_basic_info {
 	time_value_t user_time, system_time;
 	integer_t policy, suspend_count;
 } mach_task_basic_info_data_t;
+
+#define TASK_VM_INFO 22
+#define TASK_VM_INFO_COUNT 38
+typedef struct task_vm_info {
+	mach_vm_size_t virtual_size;
+	integer_t region_count, page_size;
+	mach_vm_size_t resident_size, resident_size_peak, __unmeasured[14], phys_footprint;
+} task_vm_info_data_t;
 #pragma pack(pop)
 
 /* Each function has two names, which differ in the spelling of their types. */
@@ -64,5 +80,8 @@ kern_return_t mach_vm_region(vm_map_t, mach_vm_address_t *, mach_vm_size_t *, in
 host_t mach_host_self(void);
 kern_return_t host_page_size(host_t, vm_size_t *);
 kern_return_t task_info(task_t, natural_t flavor, task_info_t, mach_msg_type_number_t *);
+#define SWITCH_OPTION_NONE 0
+#define SWITCH_OPTION_DEPRESS 1
+kern_return_t thread_switch(thread_t, int option, natural_t milliseconds);
 char *mach_error_string(kern_return_t);
 __END_DECLS

@@ -1,7 +1,9 @@
 // The macros with which the Objective-C headers, and programs, declare things.
 #pragma once
 
-#include <stddef.h>
+#include <AvailabilityMacros.h>
+#include <TargetConditionals.h>
+#include <sys/types.h>
 
 #define OBJC_API_VERSION 2
 #define OBJC_NO_GC 1
@@ -25,6 +27,7 @@
 #define OBJC_DESIGNATED_INITIALIZER __attribute__((objc_designated_initializer))
 #define OBJC_NORETURN __attribute__((noreturn))
 #define OBJC_NOESCAPE __attribute__((noescape))
+#define OBJC_NOT_TAIL_CALLED __attribute__((not_tail_called))
 #define OBJC_COLD __attribute__((cold))
 #define OBJC_UNAVAILABLE(message) __attribute__((unavailable(message)))
 #define OBJC_DEPRECATED(message) __attribute__((deprecated(message)))

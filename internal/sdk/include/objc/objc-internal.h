@@ -2,6 +2,8 @@
 // On a Mac they are exported, but declared in no public header.
 #pragma once
 
+#include <mach-o/loader.h>
+#include <malloc/malloc.h>
 #include <objc/message.h>
 
 // Reference counts
@@ -108,7 +110,9 @@ OBJC_EXPORT void instrumentObjcMessageSends(BOOL enabled);
 
 // Classes
 
-struct objc_image_info;
+typedef struct objc_image_info {
+  uint32_t version, flags;
+} objc_image_info;
 typedef struct {
   SEL sel;
   IMP imp;

@@ -123,6 +123,8 @@ OBJC_EXPORT void objc_registerClassPair(Class cls);
 OBJC_EXPORT void objc_disposeClassPair(Class cls);
 OBJC_EXPORT Class objc_duplicateClass(Class cls, const char *name, size_t extraBytes);
 OBJC_EXPORT void _objc_flush_caches(Class cls);
+#define OBJC_REALIZECLASSFROMSWIFT_DEFINED 1
+typedef Class (*_objc_swiftMetadataInitializer)(Class cls, void *argument);
 OBJC_EXPORT Class _objc_realizeClassFromSwift(Class cls, void *previously);
 
 // Methods, selectors, ivars and properties
@@ -178,6 +180,9 @@ OBJC_EXPORT void objc_enumerationMutation(id collection);
 OBJC_EXPORT void objc_setEnumerationMutationHandler(void (*handler)(id collection));
 OBJC_EXPORT void objc_setForwardHandler(void *handler, void *stretHandler);
 
+#define OBJC_GETCLASSHOOK_DEFINED 1
+#define OBJC_SETHOOK_LAZYCLASSNAMER_DEFINED 1
+#define OBJC_ADDLOADIMAGEFUNC_DEFINED 1
 typedef BOOL (*objc_hook_getClass)(const char *name, Class *cls);
 typedef BOOL (*objc_hook_getImageName)(Class cls, const char **path);
 typedef const char *(*objc_hook_lazyClassNamer)(Class cls);

@@ -1,6 +1,7 @@
 /* A small lock that only its owner may unlock. */
 #pragma once
 
+#include <os/base.h>
 #include <stdbool.h>
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 /* System objects are Objective-C objects in Objective-C, and opaque pointers elsewhere. */
 #pragma once
 
-#include <sys/cdefs.h>
+#include <os/base.h>
 
 #ifndef OS_OBJECT_USE_OBJC
 #ifdef __OBJC__

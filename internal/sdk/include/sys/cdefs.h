@@ -15,6 +15,11 @@
 
 #define __dead2 __attribute__((__noreturn__))
 #define __pure2 __attribute__((__const__))
+#define __pure __attribute__((__pure__))
+#define __exported __attribute__((__visibility__("default")))
+#define __not_tail_called __attribute__((__not_tail_called__))
+#define __disable_tail_calls __attribute__((__disable_tail_calls__))
+#define __abortlike __dead2 __cold __not_tail_called
 #define __unused __attribute__((__unused__))
 #define __used __attribute__((__used__))
 #define __cold __attribute__((__cold__))
