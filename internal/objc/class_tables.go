@@ -86,9 +86,7 @@ func (rt *Runtime) addNamed(cls layout.Class, name string, replacing layout.Clas
 func (rt *Runtime) setNamed(name string, cls layout.Class) {
 	rt.classes.asked.forget(name)
 	// Deleting first also drops the old key, whose memory may be about to go.
-	if _, taken := rt.classes.named[name]; taken {
-		delete(rt.classes.named, name)
-	}
+	delete(rt.classes.named, name)
 	if cls != 0 {
 		rt.classes.named[name] = cls
 	}
