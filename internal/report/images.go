@@ -27,7 +27,7 @@ func (r *Recorder) describeImage(image *dyld.Image) Image {
 	described := Image{
 		Name: r.nameOf(image), Path: strings.Clone(image.Path), System: image.System, Kind: kindOf(image),
 		Counts: countsOf(image), Dependencies: make([]Dependency, len(image.Dependencies)),
-		LoadedBy: r.nameOf(image.Parent), Inserted: image.Inserted, Opened: image.Opened, Encrypted: image.IsEncrypted(),
+		LoadedBy: r.nameOf(image.Parent), Inserted: image.Inserted, Opened: image.Opened && !image.Static, Encrypted: image.IsEncrypted(),
 	}
 	for i, d := range image.Dependencies {
 		dependency := &described.Dependencies[i]

@@ -2,10 +2,10 @@ package standin
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/foundation"
@@ -31,12 +31,24 @@ func (s *StandIn) knownMethod(name string) func(foundation.Call) {
 		return text(s.Objects.Program.Platform.Device().Title())
 	case "-[NSOperationQueue addOperationWithBlock:]":
 		return s.addOperation
-	case "+[NSRegularExpression regularExpressionWithPattern:options:error:]", "-[NSRegularExpression initWithPattern:options:error:]":
-		return func(c foundation.Call) { s.compile(c, name) }
-	case "-[NSRegularExpression numberOfMatchesInString:options:range:]":
-		return func(c foundation.Call) { c.Check(c.ReturnInt(s.countMatches(c, name))) }
 	}
-	return nil
+	if method := s.patternMethod(name); method != nil {
+		return method
+	}
+	return s.scannerMethod(name)
+}
+
+// setProperty keeps a value where an absent getter of that name finds it.
+func (s *StandIn) setProperty(c foundation.Call, obj object.ID, getter string, value object.ID) {
+	if obj != 0 {
+		c.Check(s.Objects.Associate(c.Thread, obj, mem.Addr(s.Objects.Sel(getter)), value, object.PolicyOwns))
+	}
+}
+
+func (s *StandIn) property(c foundation.Call, obj object.ID, getter string) object.ID {
+	value, _, err := s.Objects.Associated(c.Thread, obj, mem.Addr(s.Objects.Sel(getter)))
+	c.Check(err)
+	return value
 }
 
 func (s *StandIn) addOperation(c foundation.Call) {
@@ -48,37 +60,6 @@ func (s *StandIn) addOperation(c foundation.Call) {
 	}
 	_, err := c.Call(s.System.Symbol("dispatch_async"), queue, c.Arg(2))
 	c.Check(err)
-}
-
-// SDKs check their keys with regular expressions, and will not start if that fails.
-// Go's syntax has the usual part of ICU's.
-func (s *StandIn) compile(c foundation.Call, name string) {
-	const caseInsensitive, longest = 1, 1024
-	self, pattern := c.Ptr(0), c.Text(c.Ptr(2))
-	if name[0] == '+' {
-		var err error
-		self, err = s.instanceOf(c.Thread, layout.Class(self))
-		c.Check(err)
-	}
-	if c.Arg(3) == caseInsensitive {
-		pattern = "(?i)" + pattern
-	}
-	delete(s.patterns, self)
-	if c.Arg(3) <= caseInsensitive && len(pattern) <= longest && len(s.patterns) < longest {
-		s.patterns[self], _ = regexp.Compile(pattern)
-	}
-	c.Check(c.ReturnPtr(self))
-}
-
-func (s *StandIn) countMatches(c foundation.Call, name string) int {
-	pattern := s.patterns[c.Ptr(0)]
-	if pattern == nil {
-		s.Events.Assumed.Emit(name)
-		return 0
-	}
-	text := c.Text(c.Send(c.Ptr(2), "substringWithRange:", c.Ptr(4), c.Ptr(5)))
-	c.Check(c.Spend(uint64(len(text) * len(pattern.String()))))
-	return len(pattern.FindAllStringIndex(text, -1))
 }
 
 // announceMethod tells of the file or address that an absent method is given.

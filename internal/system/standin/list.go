@@ -29,7 +29,7 @@ func (s *StandIn) supplyList(cls layout.Class) {
 		}
 		for _, sel := range sels {
 			if _, holder := rt.FindMethod(cls, sel); holder != cls {
-				s.add(cls, sel, method.Types)
+				s.add(cls, sel, s.types.refine(rt, sel, method.Types))
 			}
 		}
 	}

@@ -46,6 +46,7 @@ type StandIn struct {
 	names index.Index
 	// own is what the user's images implement.
 	own     ownMethods
+	types   hookTypes
 	named   namedSelectors
 	guesses int
 	// shared has the objects that class methods such as +sharedSession return.

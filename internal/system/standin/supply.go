@@ -35,8 +35,10 @@ func (s *StandIn) Supply(cls layout.Class, sel layout.Sel, purpose objc.Purpose)
 		case declaring == 0:
 		case s.System.Index.Covers() && method.Since > s.OSVersion:
 			return
-		default:
+		case purpose == objc.ToSend:
 			found, holder = s.add(declaring, sel, method.Types), declaring
+		default:
+			found, holder = s.add(declaring, sel, s.types.refine(rt, sel, method.Types)), declaring
 		}
 	}
 	switch {

@@ -2,10 +2,10 @@ package standin
 
 import (
 	"cmp"
+	neturl "net/url"
 	"path"
 	"strings"
 
-	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/object"
 	"github.com/premain-go/premain/internal/system/foundation"
 )
@@ -46,13 +46,17 @@ func (s *StandIn) folderURL(c foundation.Call) object.ID {
 func (s *StandIn) newURL(c foundation.Call, text string) object.ID {
 	url, err := s.instanceOf(c.Thread, s.System.Class("NSURL"))
 	c.Check(err)
-	set := func(getter, value string) {
-		c.Check(s.Objects.Associate(c.Thread, url, mem.Addr(s.Objects.Sel(getter)), c.String(value), object.PolicyOwns))
+	s.setProperty(c, url, "absoluteString", c.String(text))
+	// One that is malformed has no parts.
+	parts, _ := neturl.Parse(text)
+	if file, ok := strings.CutPrefix(text, fileScheme); ok {
+		parts = &neturl.URL{Scheme: "file", Path: file}
 	}
-	if url != 0 {
-		set("absoluteString", text)
-		if file, ok := strings.CutPrefix(text, fileScheme); ok {
-			set("path", file)
+	if parts != nil {
+		for _, part := range [...][2]string{{"scheme", parts.Scheme}, {"user", parts.User.Username()}, {"host", parts.Hostname()}, {"path", parts.Path}} {
+			if part[1] != "" {
+				s.setProperty(c, url, part[0], c.String(part[1]))
+			}
 		}
 	}
 	return url
