@@ -163,11 +163,14 @@ func IsMadePair(m *mem.Space, cls layout.Class) bool {
 // metaclass, ivars, properties and protocols, with method lists of its own.
 func (rt *Runtime) Duplicate(t *cpu.Thread, original layout.Class, name mem.Addr, extra uint64) (cls layout.Class, err error) {
 	m := rt.Mem
-	if original, err = rt.Realize(t, original); err != nil || original == 0 {
-		return 0, err
-	}
 	rt.lock(t)
 	defer rt.mu.Unlock()
+	if err := rt.checkKnown(original); err != nil {
+		return 0, err
+	}
+	if original, err = rt.realizeOnDemand(t, original, event.API); err != nil || original == 0 {
+		return 0, err
+	}
 	if cls, err = rt.allocateLike(t, original, extra); err != nil {
 		return 0, err
 	}

@@ -85,8 +85,7 @@ func (m *Manager) Autorelease(t *cpu.Thread, obj ID) (ID, error) {
 	if err := m.unpark(t); err != nil || !m.isPoolable(obj) {
 		return obj, err
 	}
-	m.addToPool(t, obj)
-	return obj, nil
+	return obj, m.addToPool(t, obj)
 }
 
 // RetainAutorelease is objc_retainAutorelease.

@@ -85,8 +85,8 @@ func (m *Manager) unpark(t *cpu.Thread) error {
 			if _, err := m.Finish(t, obj, MsgAutorelease); err != nil {
 				return err
 			}
-		} else {
-			m.addToPool(t, obj)
+		} else if err := m.addToPool(t, obj); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -119,7 +119,7 @@ func (m *Manager) RootAutorelease(t *cpu.Thread, obj ID) error {
 	}
 	taken, err := m.offer(t, obj, true)
 	if !taken && err == nil {
-		m.addToPool(t, obj)
+		return m.addToPool(t, obj)
 	}
 	return err
 }

@@ -106,15 +106,15 @@ func (m *Manager) PushPool(t *cpu.Thread) (token mem.Addr, err error) {
 	return m.addEntry(t, top, PoolBoundary), nil
 }
 
-func (m *Manager) addToPool(t *cpu.Thread, obj ID) {
+func (m *Manager) addToPool(t *cpu.Thread, obj ID) error {
 	if m.wouldLeak(t) {
-		m.Logf("MISSING POOLS: (%v) Object %v of class %s autoreleased with no pool in place - just leaking - "+
+		return m.Complainf(objc.DebugMissingPools, "MISSING POOLS: (%v) Object %v of class %s autoreleased with no pool in place - just leaking - "+
 			"break on objc_autoreleaseNoPool() to debug", t.TSD, obj, m.ClassNameOf(obj))
-		return
 	}
 	if top := poolTop(t); !m.coalesce(top, obj) {
 		m.addEntry(t, top, obj)
 	}
+	return nil
 }
 
 func (m *Manager) wouldLeak(t *cpu.Thread) bool {

@@ -18,17 +18,13 @@ type api struct {
 	mu sync.Mutex
 	// descriptions holds the results of method_getDescription for small methods.
 	descriptions map[layout.Method]mem.Addr
-	// enumerations holds the classes still to come, by the address of the enumerator.
-	enumerations map[mem.Addr][]layout.Class
 	messageLog   io.Writer
 }
 
 // API is the part of libobjc that concerns classes rather than instances.
 // openMessageLog makes the file of instrumentObjcMessageSends, and may be nil.
 func (l *Library) API(openMessageLog func() (io.Writer, error)) builtin.Library {
-	a := &api{
-		Library: l, descriptions: map[layout.Method]mem.Addr{}, enumerations: map[mem.Addr][]layout.Class{},
-	}
+	a := &api{Library: l, descriptions: map[layout.Method]mem.Addr{}}
 	return builtin.Library{
 		InstallName: builtin.LibObjC,
 		Funcs: []builtin.Funcs{

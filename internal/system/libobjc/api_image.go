@@ -33,10 +33,7 @@ func (a *api) imageFuncs() builtin.Funcs {
 		"objc_enumerateClasses":             a.enumerateClasses,
 		"_objc_beginClassEnumeration":       a.beginEnumeration,
 		"_objc_enumerateNextClass":          a.enumerateNext,
-		"_objc_endClassEnumeration": func(t *cpu.Thread) error {
-			a.setEnumeration(t.Ptr(0), nil)
-			return nil
-		},
+		"_objc_endClassEnumeration":         a.endEnumeration,
 	}
 }
 
@@ -164,27 +161,33 @@ func (a *api) classesOfImage(t *cpu.Thread, image mem.Addr) ([]layout.Class, err
 	return a.rt.ClassesIn(images[i]), nil
 }
 
+// An enumerator is the caller's to move, so it holds all its state: a hidden block
+// with the classes, and the address of the next one in it.
+const enumeratorNext = 8
+
 func (a *api) beginEnumeration(t *cpu.Thread) error {
 	classes, err := a.matchingClasses(t)
-	a.setEnumeration(t.Ptr(4), classes)
+	list := a.mem.Heap.AllocHidden(8*uint64(len(classes)+1), 0)
+	for i, cls := range classes {
+		a.mem.SetPtr(list+8*mem.Addr(i), cls.Addr())
+	}
+	a.mem.SetPtr(t.Ptr(4), list)
+	a.mem.SetPtr(t.Ptr(4)+enumeratorNext, list)
 	return err
 }
 
-func (a *api) setEnumeration(enumerator mem.Addr, rest []layout.Class) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.enumerations[enumerator] = rest; len(rest) == 0 {
-		delete(a.enumerations, enumerator)
-	}
-}
-
 func (a *api) enumerateNext(t *cpu.Thread) error {
-	a.mu.Lock()
-	rest := a.enumerations[t.Ptr(0)]
-	a.mu.Unlock()
-	if len(rest) == 0 {
+	next := a.mem.Ptr(t.Ptr(0) + enumeratorNext)
+	if next == 0 || a.mem.Ptr(next) == 0 {
 		return t.Return(0)
 	}
-	a.setEnumeration(t.Ptr(0), rest[1:])
-	return t.ReturnPtr(rest[0].Addr())
+	a.mem.SetPtr(t.Ptr(0)+enumeratorNext, next+8)
+	return t.ReturnPtr(a.mem.Ptr(next))
+}
+
+func (a *api) endEnumeration(t *cpu.Thread) error {
+	a.mem.Heap.FreeHidden(a.mem.Ptr(t.Ptr(0)))
+	a.mem.SetPtr(t.Ptr(0), 0)
+	a.mem.SetPtr(t.Ptr(0)+enumeratorNext, 0)
+	return nil
 }
