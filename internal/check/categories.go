@@ -170,14 +170,14 @@ type target struct {
 	class, selector string
 }
 
-func (t target) String() string { return methodName(t.side, t.class, t.selector) }
+func (t target) String() string { return t.side.MethodName(t.class, t.selector) }
 
 // in is the method as its category's symbol names it.
 func (t target) in(d definition) string {
 	if d.category == unknownCategory {
 		return t.String()
 	}
-	return methodName(t.side, t.class+"("+d.category+")", t.selector)
+	return t.side.MethodName(t.class+"("+d.category+")", t.selector)
 }
 
 // unknownCategory stands for the name of a merged category in a stripped image.

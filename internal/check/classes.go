@@ -4,7 +4,6 @@ package check
 // each reading is guarded, because a lazy class has not been looked at before.
 
 import (
-	"fmt"
 	"iter"
 	"strings"
 
@@ -87,9 +86,4 @@ func ownMethods(m *mem.Space, cls layout.Class, side layout.Side) layout.MethodL
 		cls = cls.Isa(m)
 	}
 	return cls.RO(m).Methods(m)
-}
-
-// methodName is such as "-[UIView layoutSubviews]".
-func methodName(side layout.Side, class, selector string) string {
-	return fmt.Sprintf("%v[%s %s]", side, class, selector)
 }

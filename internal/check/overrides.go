@@ -59,9 +59,9 @@ func (k *categoryCheck) override(t target, added []definition, own *definition) 
 		case super == 0:
 		case k.isSystemClass(t.cls):
 			note(overriding{loss: inheritedMethod}, " hides %s, and replaces any override that %s has privately",
-				methodName(t.side, k.className(super), t.selector), t.class)
+				t.side.MethodName(k.className(super), t.selector), t.class)
 		case t.selector != "dealloc": // which always calls super
-			note(overriding{loss: inheritedMethod}, " hides %s", methodName(t.side, k.className(super), t.selector))
+			note(overriding{loss: inheritedMethod}, " hides %s", t.side.MethodName(k.className(super), t.selector))
 		}
 	}
 }

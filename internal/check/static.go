@@ -77,7 +77,7 @@ func (c *Checker) surveyMethods(archives []*dyld.Image) methodSurvey {
 	keep := func(image *dyld.Image, cls layout.Class, side layout.Side, list layout.MethodList) {
 		for method := range list.All(m) {
 			if s.kept[method.Name(m)] = true; image == c.process.Loader.Main() {
-				s.inProgram[methodName(side, c.className(cls), method.Name(m))] = true
+				s.inProgram[side.MethodName(c.className(cls), method.Name(m))] = true
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func (c *Checker) surveyMethods(archives []*dyld.Image) methodSurvey {
 			}
 			for method := range category.Methods(m, side).All(m) {
 				selector := method.Name(m)
-				s.dropped[image] = append(s.dropped[image], droppedMethod{member, methodName(side, c.className(cls), selector), selector})
+				s.dropped[image] = append(s.dropped[image], droppedMethod{member, side.MethodName(c.className(cls), selector), selector})
 				if _, ok := c.systemMethod(half{cls, side}, selector); ok {
 					s.kept[selector] = true
 				}

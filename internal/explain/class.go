@@ -88,9 +88,9 @@ func (e *Explainer) history(c *Class, cls layout.Class) {
 		}
 	}
 	// A duplicate's +load has the same name, and so may its categories'.
-	loads := map[MethodRef]bool{{methodName(layout.ClassSide, name, "load"), c.Image}: true}
+	loads := map[MethodRef]bool{{layout.ClassSide.MethodName(name, "load"), c.Image}: true}
 	for _, category := range e.runtime.Categories(cls, layout.ClassSide) {
-		loads[MethodRef{methodName(layout.ClassSide, name+"("+category.Name(e.mem)+")", "load"), e.imageOf(category)}] = true
+		loads[MethodRef{layout.ClassSide.MethodName(name+"("+category.Name(e.mem)+")", "load"), e.imageOf(category)}] = true
 	}
 	for i, run := range slices.Concat(e.launch.Initializers, e.launch.Later) {
 		if run.Kind == event.Load && loads[MethodRef{run.Name, run.Image}] {
@@ -239,12 +239,9 @@ func (e *Explainer) absentClass(name string) (c *Class) {
 			}
 			var lists [2]List
 			for _, method := range category.Methods {
-				side := layout.InstanceSide
-				if method.Class {
-					side = layout.ClassSide
-				}
+				side := layout.SideFor(method.Class)
 				lists[side].Methods = append(lists[side].Methods, Method{
-					Name: methodName(side, c.Name+"("+category.Name+")", method.Name), Selector: method.Name,
+					Name: side.MethodName(c.Name+"("+category.Name+")", method.Name), Selector: method.Name,
 					Source: Category, Image: image.Name, Types: method.Types, Address: method.Address,
 				})
 			}

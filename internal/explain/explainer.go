@@ -149,7 +149,7 @@ func (e *Explainer) noClass(name Name) error {
 			if name.selector == "" {
 				return full
 			}
-			return methodName(name.sides[0], full, name.selector)
+			return name.sides[0].MethodName(full, name.selector)
 		}
 		for _, full = range e.everyClass() {
 			if !yield(full, suggestion) || bare(full) != full && !yield(bare(full), suggestion) {
@@ -163,10 +163,6 @@ func (e *Explainer) noClass(name Name) error {
 		}
 	})
 	return missing
-}
-
-func methodName(side layout.Side, owner, selector string) string {
-	return report.MethodName(event.Class{Name: owner, IsMeta: side == layout.ClassSide}, selector)
 }
 
 func (e *Explainer) ref(cls layout.Class) Ref {

@@ -75,14 +75,14 @@ func (e *Explainer) list(class Ref, h holder, source objc.MethodSource) List {
 	}
 	for entry := range source.List.All(m) {
 		selector := strings.Clone(entry.Name(m))
-		method := Method{Name: methodName(h.side, owner, selector), Selector: selector, Source: list.Source, Image: list.Image}
+		method := Method{Name: h.side.MethodName(owner, selector), Selector: selector, Source: list.Source, Image: list.Image}
 		changed := cmp.Or(e.changes[entry], &change{compiled: entry.StoredIMP(m)})
 		method.Now, method.isBuiltin = changed.now, !changed.added && e.process.Machine.TrapAt(changed.compiled) != nil
 		if list.Source != Assumed {
 			method.Types = strings.Clone(entry.Types(m))
 		}
 		if changed.added {
-			method.AddedBy = e.addedBy(methodName(h.side, e.runtime.Name(h.cls), selector))
+			method.AddedBy = e.addedBy(h.side.MethodName(e.runtime.Name(h.cls), selector))
 		} else {
 			method.Address = e.fileAddress(changed.compiled)
 		}
@@ -112,7 +112,7 @@ func (e *Explainer) declared(h holder, selector string) (Method, bool) {
 				// NSObject has it from a category in some framework.
 				class.Image = ""
 			}
-			return Method{Name: methodName(h.side, class.Name, selector), Selector: selector, Source: Assumed, Image: class.Image}, true
+			return Method{Name: h.side.MethodName(class.Name, selector), Selector: selector, Source: Assumed, Image: class.Image}, true
 		}
 	}
 	return Method{}, false
@@ -199,7 +199,7 @@ func (e *Explainer) comparedLists(cls layout.Class, side layout.Side, unreadable
 // hookOf is the chain of a holder's method, if that was swizzled. Of two classes
 // with one name, only that whose method has changed is meant.
 func (e *Explainer) hookOf(cls layout.Class, side layout.Side, method *Method) *report.Hook {
-	name := methodName(side, e.runtime.Name(cls), method.Selector)
+	name := side.MethodName(e.runtime.Name(cls), method.Selector)
 	for i := range e.launch.Hooks {
 		if hook := &e.launch.Hooks[i]; hook.Method == name && method.ShadowedBy == nil && (method.Now != nil || len(hook.Chain) == 1) {
 			return hook
@@ -244,7 +244,7 @@ func (e *Explainer) lookUp(answer *Launch, classes []layout.Class, name Name) er
 }
 
 func (e *Explainer) lookup(cls layout.Class, side layout.Side, selector string) *Lookup {
-	l := &Lookup{Method: methodName(side, e.nameOf(cls), selector), Path: []Step{}}
+	l := &Lookup{Method: side.MethodName(e.nameOf(cls), selector), Path: []Step{}}
 	touched := map[string]bool{}
 	for _, h := range e.path(cls, side) {
 		found := e.definitions(h, &l.Unreadable)
@@ -260,7 +260,7 @@ func (e *Explainer) lookup(cls layout.Class, side layout.Side, selector string) 
 		case step.IsOpaque():
 			l.Unseen = append(l.Unseen, step.Name)
 		}
-		l.Path, touched[methodName(h.side, e.runtime.Name(h.cls), selector)] = append(l.Path, step), true
+		l.Path, touched[h.side.MethodName(e.runtime.Name(h.cls), selector)] = append(l.Path, step), true
 	}
 	for _, swizzle := range e.launch.Swizzles {
 		if touched[swizzle.Method] || touched[swizzle.Alias] {
@@ -274,7 +274,7 @@ func (e *Explainer) lookup(cls layout.Class, side layout.Side, selector string) 
 func (e *Explainer) similarMethods(cls layout.Class, name Name) []string {
 	return closest(name.selector, func(yield func(string, func() string) bool) {
 		offer := func(side layout.Side, selector string) bool {
-			return yield(selector, func() string { return methodName(side, e.nameOf(cls), selector) })
+			return yield(selector, func() string { return side.MethodName(e.nameOf(cls), selector) })
 		}
 		for _, side := range [...]layout.Side{layout.InstanceSide, layout.ClassSide} {
 			for _, at := range e.lineage(cls) {

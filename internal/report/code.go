@@ -9,7 +9,6 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"github.com/premain-go/premain/internal/dyld"
-	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
 	"github.com/premain-go/premain/internal/objc/layout"
@@ -96,11 +95,11 @@ func (r *Recorder) methodsIn(image *dyld.Image) map[mem.Addr]string {
 		if names[imp] != "" {
 			return
 		}
-		owner := event.Class{Name: rt.Describe(method.Class).Name, IsMeta: method.Side == layout.ClassSide}
+		owner := rt.Describe(method.Class).Name
 		if method.Category != 0 {
-			owner.Name += "(" + method.Category.Name(m) + ")"
+			owner += "(" + method.Category.Name(m) + ")"
 		}
-		names[imp] = MethodName(owner, method.Name(m))
+		names[imp] = method.Side.MethodName(owner, method.Name(m))
 	}
 	for _, img := range rt.Images() {
 		if img.Header == image.Header {

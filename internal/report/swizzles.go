@@ -66,7 +66,7 @@ func (r *Recorder) methodChanged(e event.MethodChanged) {
 		return
 	}
 	c := &change{
-		method: MethodName(e.Class, e.Selector), selector: strings.Clone(e.Selector), addr: method, kind: e.Change,
+		method: layout.SideFor(e.Class.IsMeta).MethodName(e.Class.Name, e.Selector), selector: strings.Clone(e.Selector), addr: method, kind: e.Change,
 		new: r.codeAt(p.CodeOf(e.NewIMP)), by: r.currentID(),
 	}
 	if e.OldIMP != 0 {
@@ -79,15 +79,6 @@ func (r *Recorder) methodChanged(e event.MethodChanged) {
 		c.assumed = "after " + doubt + ", whose result was made up"
 	}
 	r.changes, r.latest[mem.Addr(method.Sel(p.Mem))] = append(r.changes, c), c
-}
-
-// MethodName is such as "-[UIView layoutSubviews]".
-func MethodName(cls event.Class, selector string) string {
-	sign := "-["
-	if cls.IsMeta {
-		sign = "+["
-	}
-	return sign + cls.Name + " " + selector + "]"
 }
 
 // finishSwizzles needs the names of code and of runs.

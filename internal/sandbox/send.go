@@ -60,7 +60,7 @@ func (s *Sandbox) evaluate(t *cpu.Thread, call *Call) (result uint64, err error)
 	}
 	method, _ := rt.FindMethod(cls, sel)
 	if method == 0 {
-		return 0, unsentError(fmt.Sprintf("there is no method %v[%s %s]", layout.SideOf(t.Mem, cls), rt.Name(cls), call.selector))
+		return 0, unsentError("there is no method " + layout.SideOf(t.Mem, cls).MethodName(rt.Name(cls), call.selector))
 	}
 	passed := cpu.Arguments{Ints: []uint64{receiver, uint64(sel)}}
 	for i, arg := range call.arguments {

@@ -9,6 +9,7 @@ import (
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
+	"github.com/premain-go/premain/internal/objc/layout"
 )
 
 type logger struct {
@@ -67,13 +68,6 @@ func when(condition bool, text string) string {
 		return text
 	}
 	return ""
-}
-
-func sign(cls event.Class) string {
-	if cls.IsMeta {
-		return "+"
-	}
-	return "-"
 }
 
 func (l *logger) describeOptions(options *objc.Options) {
@@ -154,7 +148,7 @@ func (l *logger) initializeMethods() {
 
 func (l *logger) resolvedMethods() {
 	l.Resolved.Observe(func(e event.Resolved) {
-		method := fmt.Sprintf("%s[%s %s]", sign(e.Class), e.Class.Name, e.Selector)
+		method := layout.SideFor(e.Class.IsMeta).MethodName(e.Class.Name, e.Selector)
 		if e.IMP != 0 {
 			l.printf("RESOLVE: method %s dynamically resolved to %v", method, e.IMP)
 		} else {
@@ -172,7 +166,7 @@ func (l *logger) classSetup() {
 	l.Methodizing.Observe(func(e event.Class) { l.printf("CLASS: methodizing class '%s' %s", e.Name, when(e.IsMeta, "(meta)")) })
 	l.CategoryQueued.Observe(func(e event.Category) {
 		l.printf("CLASS: Adding unattached category (%s) %v for %sclass %s", e.Name, e.Addr, when(e.Target.IsMeta, "meta"), e.Target.Name)
-		l.printf("CLASS: found category %s%s(%s)", sign(e.Target), e.Target.Name, e.Name)
+		l.printf("CLASS: found category %s%s(%s)", layout.SideFor(e.Target.IsMeta), e.Target.Name, e.Name)
 	})
 	l.Attaching.Observe(func(e event.Attaching) {
 		if first := e.Categories[0]; e.Existing {
@@ -236,7 +230,7 @@ func (l *logger) replacedMethods() {
 	l.MethodReplaced.Observe(func(e event.MethodReplaced) {
 		target := e.Category.Target
 		l.printf("REPLACED: %s[%s %s]  by category %s  (IMP was %v (%s), now %v (%s))",
-			sign(target), target.Name, e.Selector, e.Category.Name, e.OldIMP, l.PathOf(e.OldIMP), e.NewIMP, l.PathOf(e.NewIMP))
+			layout.SideFor(target.IsMeta), target.Name, e.Selector, e.Category.Name, e.OldIMP, l.PathOf(e.OldIMP), e.NewIMP, l.PathOf(e.NewIMP))
 	})
 }
 

@@ -12,8 +12,11 @@ const (
 )
 
 // SideOf gives the side that a class or a metaclass holds.
-func SideOf(m *mem.Space, c Class) Side {
-	if c.IsMeta(m) {
+func SideOf(m *mem.Space, c Class) Side { return SideFor(c.IsMeta(m)) }
+
+// SideFor is ClassSide for a metaclass, and otherwise InstanceSide.
+func SideFor(isMeta bool) Side {
+	if isMeta {
 		return ClassSide
 	}
 	return InstanceSide
@@ -21,6 +24,11 @@ func SideOf(m *mem.Space, c Class) Side {
 
 // String is "-" or "+".
 func (s Side) String() string { return "-+"[s : s+1] }
+
+// MethodName is such as "-[UIView layoutSubviews]". The owner may name a category too.
+func (s Side) MethodName(owner, selector string) string {
+	return s.String() + "[" + owner + " " + selector + "]"
+}
 
 // Category is a compiled category (category_t).
 type Category mem.Addr

@@ -2,7 +2,6 @@ package device
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/premain-go/premain/internal/event"
@@ -83,7 +82,7 @@ func (l *Library) addSelector(c call) {
 	o.weak = c.Alloc(8)
 	l.callC(c, "objc_initWeakOrNil", uint64(o.weak), uint64(o.target))
 	cls := l.Objects.GetClass(o.target)
-	l.add(c, o, event.Observer{Method: fmt.Sprintf("%v[%s %s]", layout.SideOf(c.Mem, cls), l.Objects.Name(cls), o.sel.Name(c.Mem))})
+	l.add(c, o, event.Observer{Method: layout.SideOf(c.Mem, cls).MethodName(l.Objects.Name(cls), o.sel.Name(c.Mem))})
 }
 
 func (l *Library) addBlock(c call) id {

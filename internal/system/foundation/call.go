@@ -89,7 +89,7 @@ func (c Call) selArg(i int) layout.Sel { return layout.Sel(c.Arg(i)) }
 func (c Call) methodName() string { return c.messageName(c.self(), c.cmd()) }
 
 func (c Call) messageName(receiver ID, sel layout.Sel) string {
-	return fmt.Sprintf("%v[%s %s]", layout.SideOf(c.Mem, c.objects.GetClass(receiver)), c.className(receiver), c.selName(sel))
+	return layout.SideOf(c.Mem, c.objects.GetClass(receiver)).MethodName(c.className(receiver), c.selName(sel))
 }
 
 func (c Call) selName(sel layout.Sel) string {

@@ -46,7 +46,7 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 			// An app may use private methods, which the index lacks. A running
 			// program is more likely to be trying what an unknown selector does.
 			mayBePrivate := c.objects.Analyze && (ancestor.Superclass(c.Mem) != 0 && name != "NSObject" || strings.HasPrefix(selector, "_"))
-			method.Name, possible = fmt.Sprintf("%v[%s %s]", side, name, selector), isPlaceholder || mayBePrivate
+			method.Name, possible = side.MethodName(name, selector), isPlaceholder || mayBePrivate
 		}
 		// Names mean the same on every platform.
 		if public, ok := index.For(macho.IOS).Class(name); ok {
@@ -55,7 +55,7 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 				return method, possible
 			}
 			owner := method.Known.Class.Name()
-			method.Name = fmt.Sprintf("%v[%s %s]", side, owner, selector)
+			method.Name = side.MethodName(owner, selector)
 			return method, possible || !method.Known.Uncertain || owner != "NSObject"
 		}
 	}

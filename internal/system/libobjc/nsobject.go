@@ -1,7 +1,6 @@
 package libobjc
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -242,7 +241,7 @@ func (l *Library) messageName(obj object.ID, sel layout.Sel) string {
 	if cls != 0 {
 		side = layout.SideOf(l.mem, cls)
 	}
-	return fmt.Sprintf("%v[%s %s]", side, l.rt.Name(cls), name)
+	return side.MethodName(l.rt.Name(cls), name)
 }
 
 func (l *Library) needsCoreFoundation(t *cpu.Thread) error {

@@ -167,7 +167,7 @@ func objectTypes(selector string) string {
 }
 
 func (s *StandIn) methodName(cls layout.Class, sel layout.Sel) string {
-	return fmt.Sprintf("%v[%s %s]", layout.SideOf(s.mem, cls), s.Objects.Name(cls), sel.Name(s.mem))
+	return layout.SideOf(s.mem, cls).MethodName(s.Objects.Name(cls), sel.Name(s.mem))
 }
 
 func (s *StandIn) add(cls layout.Class, sel layout.Sel, types string) layout.Method {
