@@ -201,13 +201,8 @@ func (k *categoryCheck) precedence(a, b definition) int {
 
 // isSystemClass is false for the stand-in of a class whose own library is missing.
 func (c *Checker) isSystemClass(cls layout.Class) bool {
-	p := c.process
-	if p.System.IsPlaceholder(cls) {
-		library, isSystem := p.System.PlaceholderLibrary(cls)
-		return isSystem && library != ""
-	}
-	image := p.Loader.ImageAt(cls.Addr())
-	return image != nil && image.System
+	home := c.process.HomeOf(cls)
+	return home.System && home.Name != ""
 }
 
 // systemMethod looks a method up in the index, without the superclasses.

@@ -85,7 +85,7 @@ func (c *Checker) Finish(ctx context.Context, launch *report.Launch) error {
 	if err := c.openUnlinked(ctx); err != nil {
 		return err
 	}
-	for _, image := range c.images() {
+	for _, image := range c.process.Images() {
 		c.namesakes[image.Name]++
 	}
 	for _, conclude := range c.conclusions {
@@ -99,11 +99,6 @@ func (c *Checker) Finish(ctx context.Context, launch *report.Launch) error {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), place(a)-place(b))
 	})
 	return nil
-}
-
-// images are the load list and the delayed images.
-func (c *Checker) images() []*dyld.Image {
-	return slices.Concat(c.process.Loader.Images(), c.process.Loader.Delayed())
 }
 
 // add reports a finding, whose strings may be views of the guest or of a file.

@@ -87,7 +87,7 @@ func (c *Checker) systemDuplicates(clash namesake, names []string) report.Findin
 		Fix: "Rename " + plural(len(names), "it", "them") + " with a prefix of three letters or more (in Swift, change the name in @objc(...)).",
 	}
 	when := "The"
-	if !slices.ContainsFunc(c.images(), func(image *dyld.Image) bool { return image.System && image.Name == clash.library }) {
+	if !slices.ContainsFunc(c.process.Images(), func(image *dyld.Image) bool { return image.System && image.Name == clash.library }) {
 		when = "Whenever " + clash.library + " is loaded, as other system frameworks may cause, the"
 	}
 	f.Message = fmt.Sprintf("%s defines %s, which the system has in %s. %s system's wins: NSClassFromString, nibs and archives get it, and not this one.",

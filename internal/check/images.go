@@ -82,7 +82,7 @@ func (c *Checker) portable(message string) string {
 	if !strings.Contains(message, bundle.Mount) && !strings.Contains(message, " 0x") {
 		return message
 	}
-	for _, image := range c.images() {
+	for _, image := range c.process.Images() {
 		if image.File != nil {
 			message = strings.ReplaceAll(message, image.RealPath, image.Path)
 		}

@@ -46,14 +46,14 @@ func (k *categoryCheck) override(t target, added []definition, own *definition) 
 			note(overriding{home: own.image}, " replaces %v", t)
 		}
 	case own != nil, isKnown && !known.Uncertain:
-		note(overriding{loss: systemMethod}, " replaces the method of %s", k.libraryOf(t.cls))
+		note(overriding{loss: systemMethod}, " replaces the method of %s", k.process.HomeOf(t.cls).Name)
 	case isInitialize:
 		// Headers do not declare +initialize, though most system classes have one.
 		if k.isSystemClass(t.cls) {
-			note(overriding{loss: systemMethod}, " replaces whatever +initialize %s has in %s", t.class, k.libraryOf(t.cls))
+			note(overriding{loss: systemMethod}, " replaces whatever +initialize %s has in %s", t.class, k.process.HomeOf(t.cls).Name)
 		}
 	case isKnown:
-		note(overriding{loss: likelySystemMethod}, " may replace the method of %s", k.libraryOf(t.cls))
+		note(overriding{loss: likelySystemMethod}, " may replace the method of %s", k.process.HomeOf(t.cls).Name)
 	default:
 		switch super := k.inheritedFrom(t); {
 		case super == 0:
@@ -64,16 +64,6 @@ func (k *categoryCheck) override(t target, added []definition, own *definition) 
 			note(overriding{loss: inheritedMethod}, " hides %s", t.side.MethodName(k.className(super), t.selector))
 		}
 	}
-}
-
-// libraryOf names the library of a system class.
-func (k *categoryCheck) libraryOf(cls layout.Class) string {
-	p := k.process
-	if p.System.IsPlaceholder(cls) {
-		library, _ := p.System.PlaceholderLibrary(cls)
-		return path.Base(library)
-	}
-	return p.Loader.ImageAt(cls.Addr()).Name
 }
 
 func (k *categoryCheck) reportOverrides() {

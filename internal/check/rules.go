@@ -1,6 +1,10 @@
 package check
 
-import "github.com/premain-go/premain/internal/report"
+import (
+	"slices"
+
+	"github.com/premain-go/premain/internal/report"
+)
 
 // Rule is a kind of finding. docs/checks.md has a section for each, headed by its ID.
 type Rule struct {
@@ -50,4 +54,20 @@ func Rules() []Rule {
 		{SwizzleUndone, report.Warning, "Two methods are exchanged twice, which removes the hook."},
 		{SwizzleConflict, report.Warning, "Two images hook the same method."},
 	}
+}
+
+// IDs lists the IDs of the rules.
+func IDs() (ids []string) {
+	for _, rule := range Rules() {
+		ids = append(ids, rule.ID)
+	}
+	return ids
+}
+
+// IsRule reports whether a rule has that ID.
+func IsRule(id string) bool { return slices.Contains(IDs(), id) }
+
+// NeedsExecution reports whether a rule finds nothing unless the initializers run.
+func NeedsExecution(id string) bool {
+	return id == LoadCrash || id == SwizzleUndone || id == SwizzleConflict
 }

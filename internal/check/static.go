@@ -30,7 +30,7 @@ type droppedMethod struct {
 func watchArchives(c *Checker) func() {
 	return func() {
 		var archives []*dyld.Image
-		for _, image := range c.images() {
+		for _, image := range c.process.Images() {
 			if !image.Static {
 				continue
 			}
@@ -91,10 +91,7 @@ func (c *Checker) surveyMethods(archives []*dyld.Image) methodSurvey {
 		if cls == 0 {
 			return
 		}
-		var member *link.Member
-		if image.Static {
-			member = c.process.Linked(image).MemberAt(uint64(mem.Addr(category) - image.Header))
-		}
+		member := c.process.MemberAt(image, mem.Addr(category))
 		for _, side := range bothSides {
 			if !unused[member] {
 				keep(image, cls, side, category.Methods(m, side))
@@ -116,7 +113,7 @@ func (c *Checker) surveyMethods(archives []*dyld.Image) methodSurvey {
 // to tell which symbols are used, that is only certain of those that define none.
 func (c *Checker) unusedMembers(archives []*dyld.Image) map[*link.Member]bool {
 	var used []string
-	for _, image := range c.images() {
+	for _, image := range c.process.Images() {
 		if c.process.Plan.Executable != nil {
 			used = append(used, importsOf(image)...)
 		}

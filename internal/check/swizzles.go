@@ -35,7 +35,7 @@ func (c *Checker) repeats() map[swizzler]bool {
 		inProgram[s.By] = inProgram[s.By] || s.Image == program.Name
 	}
 	repeats := map[swizzler]bool{}
-	for _, image := range c.images() {
+	for _, image := range c.process.Images() {
 		for name, ran := range inProgram {
 			if ran && c.isLinkedInto(image, program) {
 				repeats[swizzler{name, image.Name}] = true

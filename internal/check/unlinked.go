@@ -25,7 +25,7 @@ func (c *Checker) openUnlinked(ctx context.Context) error {
 
 	var unreadable, static []string
 	refusals := map[*bundle.File]*dyld.Error{}
-	linked := c.linkedNames(c.images())
+	linked := c.linkedNames(c.process.Images())
 	for _, e := range embedded {
 		switch {
 		case linked[libraryName(e.Display)] || c.isSwiftRuntime(e):

@@ -38,7 +38,7 @@ func watchVersions(c *Checker) func() {
 		}
 	})
 	return func() {
-		for _, image := range c.images() {
+		for _, image := range c.process.Images() {
 			if image.File == nil || oldest == 0 || c.isGuestsChoice(image) {
 				continue
 			}

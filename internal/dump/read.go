@@ -54,7 +54,7 @@ func Read(p *process.Process, options Options) *Part {
 	for _, img := range p.Runtime.Images() {
 		known[img.Header] = img
 	}
-	images := slices.Concat(p.Loader.Images(), p.Loader.Delayed())
+	images := p.Images()
 	for _, image := range images {
 		if image.File != nil {
 			r.text.allow(len(image.File.Data))
@@ -116,10 +116,8 @@ func (d *Declaration) try(what string, read func()) {
 
 func (r *reader) locate(d *Declaration, at mem.Addr) {
 	d.Address = r.address(at)
-	if linked := r.process.Linked(r.image); linked != nil {
-		if member := linked.MemberAt(uint64(at - r.image.Header)); member != nil {
-			d.Member = r.text.copy(member.Name)
-		}
+	if member := r.process.MemberAt(r.image, at); member != nil {
+		d.Member = r.text.copy(member.Name)
 	}
 }
 

@@ -65,14 +65,9 @@ func (r *reader) nameClass(cls layout.Class) string {
 }
 
 func (r *reader) external(cls layout.Class) External {
-	class := External{Name: r.text.keep(Demangle(r.mem.CStringView(cls.RO(r.mem).Name(r.mem))))}
-	if r.process.System.IsPlaceholder(cls) {
-		class.Library, class.System = r.process.System.PlaceholderLibrary(cls)
-	} else if image := r.process.Loader.ImageAt(cls.Addr()); image != nil {
-		class.Library, class.System = image.InstallName, image.System
-	}
-	class.Library = r.text.keep(class.Library)
-	return class
+	name := r.text.keep(Demangle(r.mem.CStringView(cls.RO(r.mem).Name(r.mem))))
+	home := r.process.HomeOf(cls)
+	return External{Name: name, Library: r.text.keep(home.InstallName), System: home.System}
 }
 
 // link is what the linker put in a pointer: a symbol of a library, or an address.

@@ -50,15 +50,13 @@ func (e *Explainer) identity(c *Class, cls layout.Class) {
 	if mangled := cls.MangledName(e.mem); mangled != c.Name {
 		c.RuntimeName = strings.Clone(mangled)
 	}
-	if image := e.process.Loader.ImageAt(cls.Addr()); image != nil {
-		c.Path = strings.Clone(image.Path)
-		if linked := e.process.Linked(image); linked != nil {
-			if member := linked.MemberAt(uint64(cls.Addr() - image.Header)); member != nil {
-				c.Member = strings.Clone(member.Name)
-			}
+	if home := e.process.HomeOf(cls); home.Image == nil {
+		c.Path = strings.Clone(home.InstallName)
+	} else {
+		c.Path = strings.Clone(home.Image.Path)
+		if member := e.process.MemberAt(home.Image, cls.Addr()); member != nil {
+			c.Member = strings.Clone(member.Name)
 		}
-	} else if library, _ := e.process.System.PlaceholderLibrary(cls); library != "" {
-		c.Path = strings.Clone(library)
 	}
 	if e.runtime.Remap(cls) != 0 {
 		return

@@ -168,18 +168,16 @@ func (e *Explainer) noClass(name Name) error {
 func (e *Explainer) ref(cls layout.Class) Ref {
 	m := e.mem
 	ref := Ref{Name: strings.Clone(e.nameOf(cls)), Kind: Created, Realized: cls.IsRealized(m), Swift: cls.IsSwift(m), Meta: cls.IsMeta(m)}
-	if e.process.System.IsPlaceholder(cls) {
-		library, isSystem := e.process.System.PlaceholderLibrary(cls)
-		if ref.Kind = Missing; isSystem {
-			ref.Kind = System
-		}
-		if library != "" {
-			ref.Image = strings.Clone(path.Base(library))
-		}
-	} else if image := e.process.Loader.ImageAt(cls.Addr()); image != nil {
-		if ref.Image, ref.Kind = strings.Clone(image.Name), Compiled; image.System {
-			ref.Kind = Builtin
-		}
+	home := e.process.HomeOf(cls)
+	switch ref.Image = strings.Clone(home.Name); {
+	case home.Placeholder && home.System:
+		ref.Kind = System
+	case home.Placeholder:
+		ref.Kind = Missing
+	case home.System:
+		ref.Kind = Builtin
+	case home.Image != nil:
+		ref.Kind = Compiled
 	}
 	return ref
 }

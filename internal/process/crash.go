@@ -6,8 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
@@ -57,7 +55,7 @@ func (p *Process) Frames(addrs []mem.Addr) []Frame {
 			frame.Image = path.Base(trap.Library)
 		}
 		if symbol.Name != "" {
-			frame.Function, frame.Offset = demangle.Filter(symbol.Name, demangle.MaxLength(12)), uint64(addr-symbol.Addr)
+			frame.Function, frame.Offset = Demangle(symbol.Name), uint64(addr-symbol.Addr)
 		}
 		frames[i] = frame
 	}
@@ -105,4 +103,23 @@ func (p *Process) callerOf(crash *cpu.Crash) string {
 		}
 	}
 	return ""
+}
+
+// SignalOf is the signal that an error of guest code would be on a device.
+func (p *Process) SignalOf(err error) int {
+	if signal, ok := p.libc.SignalOf(err); ok {
+		return signal
+	}
+	return cpu.SIGABRT
+}
+
+func signalName(number int) string {
+	names := map[int]string{
+		cpu.SIGILL: "SIGILL", cpu.SIGTRAP: "SIGTRAP", cpu.SIGABRT: "SIGABRT",
+		cpu.SIGFPE: "SIGFPE", cpu.SIGBUS: "SIGBUS", cpu.SIGSEGV: "SIGSEGV",
+	}
+	if name, ok := names[number]; ok {
+		return name
+	}
+	return fmt.Sprintf("signal %d", number)
 }

@@ -147,6 +147,16 @@ func (p *Process) Launch(ctx context.Context) (err error) {
 	return context.Cause(ctx)
 }
 
+// Open loads a library after the launch, as if the executable had called dlopen.
+func (p *Process) Open(ctx context.Context, file *bundle.File) (err error) {
+	defer context.AfterFunc(ctx, func() { p.Machine.Stop(context.Cause(ctx)) })()
+	defer mem.Catch(&err)
+	if _, err := p.Loader.OpenFile(p.Main, file); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
 // Close ends the guest's threads and frees its memory. Strings that are views of
 // guest memory die with it.
 func (p *Process) Close() error {

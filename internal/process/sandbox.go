@@ -5,7 +5,6 @@ import (
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/event"
-	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/sandbox"
 	"github.com/premain-go/premain/internal/system/device"
 	"github.com/premain-go/premain/internal/system/foundation"
@@ -45,12 +44,4 @@ func (p *Process) newSandbox() *sandbox.Sandbox {
 	p.Runtime.Supply, p.System.CallPlaceholder = standIn.Supply, standIn.CallFunction
 	p.foundation.Absent = func(t *cpu.Thread, method foundation.AbsentMethod) error { return standIn.CallMethod(t, method.Name) }
 	return box
-}
-
-// CodeOf is the code that a method implementation runs: for a block's, the block's function.
-func (p *Process) CodeOf(imp mem.Addr) mem.Addr {
-	if block := p.objects.BlockOfIMP(imp); block != 0 {
-		return block.Function(p.Mem)
-	}
-	return imp
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"path"
 	"strings"
 
 	"github.com/premain-go/premain/internal/event"
@@ -50,12 +49,9 @@ func (r *Recorder) realizing(e event.Realizing) {
 	if subclass := r.classes.find(e.For); subclass != nil {
 		entry.For = subclass.Class
 	}
-	if cls := layout.Class(e.Class.Addr); r.process.System.IsPlaceholder(cls) {
-		if library, _ := r.process.System.PlaceholderLibrary(cls); library != "" {
-			entry.Image = strings.Clone(path.Base(library))
-		}
-		entry.System, entry.sizeUnknown = true, true
-	} else if image := r.process.Loader.ImageAt(e.Class.Addr); image != nil {
+	if home := r.process.HomeOf(layout.Class(e.Class.Addr)); home.Placeholder {
+		entry.Image, entry.System, entry.sizeUnknown = strings.Clone(home.Name), true, true
+	} else if image := home.Image; image != nil {
 		entry.Image, entry.System = r.nameOf(image), image.System
 		// Of the built-in classes, only the runtime's own have Apple's layout.
 		entry.sizeUnknown = swift || image.System && image.InstallName != builtin.LibObjC

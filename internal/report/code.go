@@ -6,12 +6,11 @@ import (
 	"path"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
 	"github.com/premain-go/premain/internal/dyld"
 	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc"
 	"github.com/premain-go/premain/internal/objc/layout"
+	"github.com/premain-go/premain/internal/process"
 )
 
 // code is a function that the report mentions. It has its Name after nameCode.
@@ -37,6 +36,11 @@ func newCodeTable() codeTable {
 	}
 }
 
+// Implementation is the code behind an IMP. It has its name after Finish.
+func (r *Recorder) Implementation(imp mem.Addr) *Implementation {
+	return &r.codeAt(r.process.CodeOf(imp)).Implementation
+}
+
 func (r *Recorder) codeAt(addr mem.Addr) *code {
 	if c := r.code.byAddr[addr]; c != nil {
 		return c
@@ -54,9 +58,6 @@ func (r *Recorder) codeAt(addr mem.Addr) *code {
 	return c
 }
 
-// maxDemangledBits caps a demangled name at 4 KiB: templates can expand exponentially.
-const maxDemangledBits = 12
-
 func (r *Recorder) nameCode() {
 	isInitializer := map[*code]bool{}
 	for _, entry := range r.runs {
@@ -69,7 +70,7 @@ func (r *Recorder) nameCode() {
 		}
 		for i, symbol := range image.NamesAt(addrs) {
 			c := unnamed[i]
-			c.Name = strings.Clone(demangle.Filter(symbol, demangle.MaxLength(maxDemangledBits)))
+			c.Name = strings.Clone(process.Demangle(symbol))
 			if symbol == "" && !isInitializer[c] {
 				c.Name = r.compiledAs(image, c.addr)
 			}
@@ -101,10 +102,6 @@ func (r *Recorder) methodsIn(image *dyld.Image) map[mem.Addr]string {
 		}
 		names[imp] = method.Side.MethodName(owner, method.Name(m))
 	}
-	for _, img := range rt.Images() {
-		if img.Header == image.Header {
-			rt.EachCompiledMethod(img, add)
-		}
-	}
+	rt.EachCompiledMethod(r.process.RuntimeImage(image), add)
 	return names
 }

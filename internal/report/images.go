@@ -10,10 +10,9 @@ import (
 )
 
 func (r *Recorder) images() []Image {
-	loader := r.process.Loader
-	delayed := loader.Delayed()
-	images := make([]Image, 0, len(loader.Images())+len(delayed))
-	for _, image := range slices.Concat(loader.Images(), delayed) {
+	all, delayed := r.process.Images(), r.process.Loader.Delayed()
+	images := make([]Image, 0, len(all))
+	for _, image := range all {
 		if !image.Host {
 			described := r.describeImage(image)
 			described.Delayed = slices.Contains(delayed, image)

@@ -35,14 +35,9 @@ func describedImages(p *process.Process) (images []described) {
 			continue
 		}
 		d := described{image, map[string]uint64{}}
-		for _, img := range p.Runtime.Images() {
-			if img.Header != image.Header {
-				continue
-			}
-			for class := range img.Entries(p.Mem, objc.ClassList) {
-				// A damaged class has no origin, and the checks tell of it.
-				_ = mem.Try(func() { d.classes[p.Runtime.Name(layout.Class(class))] = uint64(class - image.Slide) })
-			}
+		for class := range p.RuntimeImage(image).Entries(p.Mem, objc.ClassList) {
+			// A damaged class has no origin, and the checks tell of it.
+			_ = mem.Try(func() { d.classes[p.Runtime.Name(layout.Class(class))] = uint64(class - image.Slide) })
 		}
 		images = append(images, d)
 	}

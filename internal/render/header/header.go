@@ -36,12 +36,6 @@ func (p Printer) Category(c *dump.Category) string {
 	return p.w.take()
 }
 
-// Protocol is the definition of a protocol.
-func (p Printer) Protocol(protocol *dump.Protocol) string {
-	p.w.protocol(protocol)
-	return p.w.take()
-}
-
 // Method is the declaration of a method, on one line and with no semicolon.
 func (p Printer) Method(m *dump.Method) string {
 	p.w.method(m, nil)

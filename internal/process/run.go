@@ -3,7 +3,6 @@ package process
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/premain-go/premain/internal/cpu"
@@ -79,23 +78,4 @@ func (p *Process) startUnixThread(entry mem.Addr) error {
 	})
 	_, err := p.Main.Call(start.Addr)
 	return err
-}
-
-// SignalOf is the signal that an error of guest code would be on a device.
-func (p *Process) SignalOf(err error) int {
-	if signal, ok := p.libc.SignalOf(err); ok {
-		return signal
-	}
-	return cpu.SIGABRT
-}
-
-func signalName(number int) string {
-	names := map[int]string{
-		cpu.SIGILL: "SIGILL", cpu.SIGTRAP: "SIGTRAP", cpu.SIGABRT: "SIGABRT",
-		cpu.SIGFPE: "SIGFPE", cpu.SIGBUS: "SIGBUS", cpu.SIGSEGV: "SIGSEGV",
-	}
-	if name, ok := names[number]; ok {
-		return name
-	}
-	return fmt.Sprintf("signal %d", number)
 }
