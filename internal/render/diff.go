@@ -25,10 +25,7 @@ func Diff(w io.Writer, d *diff.Difference, style Style) error {
 	}
 	p := newPage(w, style)
 	for i, l := range d.Launches {
-		if i > 0 {
-			p.line(0)
-			p.line(0)
-		}
+		p.separate(i)
 		p.line(0, bold.of(rootsOf(l)), plain.of(when(l.Change != diff.Changed, "  "+string(l.Change))))
 		for _, section := range changeSections(l) {
 			p.heading(section.title, section.gist)
@@ -45,11 +42,7 @@ func Diff(w io.Writer, d *diff.Difference, style Style) error {
 			p.prose(2, plain.of("- "), plain.of(note+"."))
 		}
 	}
-	if p.folded {
-		p.line(0)
-		p.line(0, faint.of("Long lists are folded; -v shows everything."))
-	}
-	return p.Flush()
+	return p.finish()
 }
 
 func rootsOf(l *diff.Launch) string {
@@ -133,7 +126,7 @@ func (p *page) changes(indent int, changes []diff.Change) {
 			rows = append(rows, []span{markOf(kind), plain.of(c.Name), cyan.of(c.Image + from(c.Origin)), faint.of(detail)})
 		}
 		if n < len(some) {
-			rows = append(rows, []span{markOf(kind), faint.of("… and " + number(len(some)-n) + " more")})
+			rows = append(rows, []span{markOf(kind), faint.of(more(len(some) - n))})
 		}
 	}
 	p.table(indent, "llll", rows)
@@ -149,7 +142,7 @@ func (p *page) changedFindings(indent int, findings []diff.Finding) {
 		p.changedFinding(indent+5, f)
 	}
 	if n < len(mild) {
-		p.line(indent+3, faint.of("… and "+number(len(mild)-n)+" more"))
+		p.line(indent+3, faint.of(more(len(mild)-n)))
 	}
 }
 

@@ -15,10 +15,7 @@ import (
 func Explanation(w io.Writer, e *explain.Explanation, style Style) error {
 	p := newPage(w, style)
 	for i, l := range e.Launches {
-		if i > 0 {
-			p.line(0)
-			p.line(0)
-		}
+		p.separate(i)
 		if len(e.Launches) > 1 || len(l.SameIn) > 0 {
 			p.prose(0, faint.of("In "), plain.of(strings.Join(append([]string{l.Root}, l.SameIn...), ", ")))
 			p.line(0)
@@ -34,11 +31,7 @@ func Explanation(w io.Writer, e *explain.Explanation, style Style) error {
 			x.lookup(lookup)
 		}
 	}
-	if p.folded {
-		p.line(0)
-		p.line(0, faint.of("Long lists are folded; -v shows everything."))
-	}
-	return p.Flush()
+	return p.finish()
 }
 
 // explained is a page about one launch.
@@ -48,21 +41,12 @@ type explained struct {
 	printer header.Printer
 }
 
-func (x explained) separate(i int) {
-	if i > 0 {
-		x.line(0)
-		x.line(0)
-	}
-}
-
 // fact is a labelled line under a title, if there is anything to say.
 func (x explained) fact(label string, text span) {
 	if text.text != "" {
 		x.prose(2, faint.of(fmt.Sprintf("%-13s", label)), text)
 	}
 }
-
-func inImage(image string) string { return when(image != "", " in "+image) }
 
 func named(m explain.MethodRef) string { return m.Name + inImage(m.Image) }
 
@@ -112,7 +96,7 @@ func (x explained) lookup(l *explain.Lookup) {
 func (x explained) winner(l *explain.Lookup) {
 	m := l.Winner
 	if m.Now == nil || m.Source == explain.Added && m.Now.Name == m.Name {
-		x.fact("Runs", green.of(named(explain.MethodRef{Name: m.Name, Image: m.Image})+when(m.Source == explain.Assumed, ", which is Apple's")))
+		x.fact("Runs", green.of(m.Name+inImage(m.Image)+when(m.Source == explain.Assumed, ", which is Apple's")))
 	} else {
 		x.fact("Runs", green.of(m.Now.Name+inImage(m.Now.Image)))
 		x.fact("Found as", plain.of(m.Name+inImage(m.Image)+when(m.Source != explain.Added, ", whose code was replaced at run time")+

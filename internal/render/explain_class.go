@@ -213,7 +213,7 @@ func (x explained) methodLists(title, sign string, c *explain.Class, side *expla
 		}
 		x.table(5, "ll", rows)
 		if left := len(list.Methods) - len(rows); left > 0 {
-			x.line(5, faint.of("… and "+number(left)+" more"))
+			x.line(5, faint.of(more(left)))
 		}
 	}
 	if shown < len(side.Lists) {

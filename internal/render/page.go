@@ -3,7 +3,6 @@ package render
 import (
 	"bufio"
 	"io"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -81,6 +80,23 @@ func (p *page) line(indent int, spans ...span) {
 		p.put(s)
 	}
 	_ = p.WriteByte('\n')
+}
+
+// separate leaves a gap before each part but the first, which is number 0.
+func (p *page) separate(part int) {
+	if part > 0 {
+		p.line(0)
+		p.line(0)
+	}
+}
+
+// finish says how to unfold what was folded, and flushes.
+func (p *page) finish() error {
+	if p.folded {
+		p.line(0)
+		p.line(0, faint.of("Long lists are folded; -v shows everything."))
+	}
+	return p.Flush()
 }
 
 // heading begins a section, with its gist beside it.
@@ -217,49 +233,3 @@ func (p *page) list(names []string, limit int) string {
 	}
 	return text
 }
-
-// number groups digits in threes.
-func number[N int | uint32 | uint64](n N) string {
-	digits := strconv.FormatUint(uint64(n), 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// count is "1 class" or "2 classes".
-func count[N int | uint32 | uint64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	case strings.HasSuffix(noun, "y"):
-		noun = noun[:len(noun)-1] + "ies"
-	default:
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-// phrases joins those that are not empty.
-func phrases(parts ...string) string {
-	var text strings.Builder
-	for _, part := range parts {
-		if part != "" && text.Len() > 0 {
-			text.WriteString(", ")
-		}
-		text.WriteString(part)
-	}
-	return text.String()
-}
-
-// when is the text if the condition holds.
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
-}
-
-// some is count, or nothing for none.
-func some(n int, noun string) string { return when(n > 0, count(n, noun)) }

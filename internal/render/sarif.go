@@ -102,7 +102,7 @@ func SARIF(w io.Writer, r *report.Report, version string) error {
 		l := r.Launches[i]
 		for n, f := range slices.Concat(l.Findings, l.Accepted) {
 			result := sarifResultOf(l, role, f)
-			result.Message = sarifMessage(explanation(r, l, f)...)
+			result.Message = sarifMessage(findingLines(r, l, f)...)
 			if n >= len(l.Findings) {
 				result.Suppressions = []sarifSuppression{{Kind: "external", Justification: f.Reason}}
 			}

@@ -34,21 +34,14 @@ func Findings(w io.Writer, r *report.Report, style Style) error {
 func write(w io.Writer, r *report.Report, style Style, sections func(*page, *report.Launch)) error {
 	p := newPage(w, style)
 	for i, l := range r.Launches {
-		if i > 0 {
-			p.line(0)
-			p.line(0)
-		}
+		p.separate(i)
 		p.title(l)
 		sections(p, l)
 	}
 	if len(r.Launches) > 1 {
 		p.verdicts(r)
 	}
-	if p.folded {
-		p.line(0)
-		p.line(0, faint.of("Long lists are folded; -v shows everything."))
-	}
-	return p.Flush()
+	return p.finish()
 }
 
 func (p *page) title(l *report.Launch) {
@@ -142,7 +135,7 @@ func (p *page) details(indent int, details []string) {
 		p.line(0)
 	}
 	if n < len(details) {
-		p.line(indent, faint.of("… and "+number(len(details)-n)+" more"))
+		p.line(indent, faint.of(more(len(details)-n)))
 	}
 }
 

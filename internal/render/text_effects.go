@@ -43,7 +43,7 @@ func (p *page) later(l *report.Launch) {
 		rows, image = append(rows, row), i.Image
 	}
 	if left > 0 {
-		rows = append(rows, []span{{}, {}, faint.of("… and " + number(left) + " more")})
+		rows = append(rows, []span{{}, {}, faint.of(more(left))})
 	}
 	p.table(2, "rllrl", rows)
 }
@@ -139,7 +139,7 @@ func (p *page) effects(l *report.Launch) {
 		}
 	}
 	if n < len(doers) {
-		p.line(2, faint.of("… and "+number(len(doers)-n)+" more"))
+		p.line(2, faint.of(more(len(doers)-n)))
 	}
 }
 
@@ -154,6 +154,6 @@ func (p *page) effect(line effectLine) {
 		p.prose(4, label(when(i == 0, line.label)), plain.of(entry))
 	}
 	if n < len(line.entries) {
-		p.line(4, label(""), faint.of("… and "+number(len(line.entries)-n)+" more"))
+		p.line(4, label(""), faint.of(more(len(line.entries)-n)))
 	}
 }

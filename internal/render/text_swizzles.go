@@ -22,7 +22,7 @@ func (p *page) swizzles(l *report.Launch) {
 		p.hook(hook, history[hook.Method])
 	}
 	if n < len(l.Hooks) {
-		p.line(2, faint.of("… and "+number(len(l.Hooks)-n)+" more"))
+		p.line(2, faint.of(more(len(l.Hooks)-n)))
 	}
 }
 
@@ -36,7 +36,7 @@ func (p *page) hook(hook report.Hook, history []*report.Swizzle) {
 		case link.Name == hook.Method:
 			p.prose(4, label, faint.of("the original"+when(link.Image != "", ", in "+link.Image)))
 		default:
-			p.prose(4, label, faint.of("the original, "+link.Name+when(link.Image != "", " in "+link.Image)))
+			p.prose(4, label, faint.of("the original, "+link.Name+inImage(link.Image)))
 		}
 	}
 	if len(history) == 0 {
