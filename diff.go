@@ -3,7 +3,6 @@ package premain
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -54,8 +53,7 @@ func Diff(ctx context.Context, oldPath, newPath string, options Options) (*Diffe
 		if reports[i] == nil {
 			loading.Go(func() { reports[i], errs[i] = Launch(ctx, []string{path}, options) })
 		}
-		if options.Log != nil && len(options.Env) > 0 {
-			// The logs of two launches must not mingle.
+		if options.logs() {
 			loading.Wait()
 		}
 	}
@@ -85,24 +83,4 @@ func (o Options) savedReport(path string) (*Report, error) {
 }
 
 // ReadReport reads what premain launch --json or premain check --json printed.
-func ReadReport(r io.Reader) (*Report, error) {
-	content, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	text, err := jsonfile.Text(content)
-	if err != nil {
-		return nil, err
-	}
-	// A newer schema may fail to decode, and its number is then the better explanation.
-	var saved Report
-	switch err := jsonfile.Decode(text, &saved); {
-	case saved.Schema > report.Schema:
-		return nil, fmt.Errorf("the report has schema %d, and this premain reads up to schema %d: update premain", saved.Schema, report.Schema)
-	case err != nil:
-		return nil, err
-	case saved.Schema < 1 || len(saved.Launches) == 0 || slices.ContainsFunc(saved.Launches, func(l *LaunchReport) bool { return l == nil || l.Root == "" }):
-		return nil, errors.New("this JSON is not a report; premain launch --json makes one")
-	}
-	return &saved, nil
-}
+func ReadReport(r io.Reader) (*Report, error) { return report.Read(r) }

@@ -66,7 +66,7 @@ func Dump(ctx context.Context, paths []string, options Options, what DumpOptions
 			notes = append(notes, fmt.Sprintf("%s is damaged, and a device would refuse it: %v", image.Path, damage))
 		}
 		if err := p.Launch(ctx); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
+			return nil, err
 		}
 		leftOut := openEmbedded(ctx, p)
 		part := dump.Read(p, dump.Options(what))

@@ -71,7 +71,7 @@ func TestDumpOfSwift(t *testing.T) {
 		b.Object("all.o", imports, "-Werror")
 
 		for name, want := range map[string]string{"Model": "Shop.Model", "_TtCC4Shop5Model5Inner": "Shop.Model.Inner", "Shop.ShopCart": "Shop.ShopCart"} {
-			e, err := premain.Explain(t.Context(), []string{program}, name, premain.Options{})
+			e, err := premain.Explain(t.Context(), []string{program}, premain.Options{}, name)
 			if err != nil || e.Launches[0].Classes[0].Name != want || !e.Launches[0].Classes[0].Swift {
 				t.Errorf("explaining %s: %v, %v", name, e, err)
 			}
@@ -108,7 +108,7 @@ func TestOneBadPointerEndsNoDump(t *testing.T) {
 		b.Object("all.o", imports, "-w")
 
 		for _, name := range []string{"BadEntry", "BadList", "+[BadList alloc]", "BadSuper", "+[BadSuper kept]", "NSObject"} {
-			if _, err := premain.Explain(t.Context(), []string{program}, name, premain.Options{}); err != nil {
+			if _, err := premain.Explain(t.Context(), []string{program}, premain.Options{}, name); err != nil {
 				t.Errorf("explaining %s: %v", name, err)
 			}
 		}

@@ -3,7 +3,6 @@ package premain
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/premain-go/premain/internal/explain"
 	"github.com/premain-go/premain/internal/process"
@@ -33,7 +32,7 @@ type (
 // Explain launches the paths as [Launch] does, and tells all that the runtime then
 // knows of one class ("UIView") or one method ("-[UIView layoutSubviews]").
 // If no launch has the name, the error is a [*NotFoundError].
-func Explain(ctx context.Context, paths []string, name string, options Options) (*Explanation, error) {
+func Explain(ctx context.Context, paths []string, options Options, name string) (*Explanation, error) {
 	parsed, err := explain.ParseName(name)
 	if err != nil {
 		return nil, err
@@ -45,7 +44,7 @@ func Explain(ctx context.Context, paths []string, name string, options Options) 
 	results, err := eachProcess(ctx, paths, options, func(ctx context.Context, p *process.Process) (result, error) {
 		explainer := explain.Observe(p)
 		if err := p.Launch(ctx); err != nil {
-			return result{}, fmt.Errorf("%s: %w", p.Plan.Root, err)
+			return result{}, err
 		}
 		if !explainer.Knows(parsed) {
 			openEmbedded(ctx, p)

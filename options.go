@@ -64,6 +64,9 @@ func (o *Options) begin(step string) (end func()) {
 	return func() { tell("") }
 }
 
+// logs reports whether the launches may write logs, which must not mingle.
+func (o Options) logs() bool { return o.Log != nil && len(o.Env) > 0 }
+
 // open plans the launches.
 func (o Options) open(ctx context.Context, paths []string) (_ *bundle.Inputs, err error) {
 	if len(paths) == 0 {

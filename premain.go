@@ -1,19 +1,13 @@
-// Package premain tells what an iOS or macOS app does before main.
-//
-// It loads Mach-O files as Apple's dynamic loader and Objective-C runtime do, on
-// any OS and with no Apple code. The premain command is a thin layer over it.
-//
-// Calls share no state, so any number may run at once. Each gives back all its
-// memory and files before it returns.
 package premain
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/premain-go/premain/internal/check"
 	"github.com/premain-go/premain/internal/debuginfo"
+	"github.com/premain-go/premain/internal/dump"
 	"github.com/premain-go/premain/internal/process"
+	"github.com/premain-go/premain/internal/render/html"
 	"github.com/premain-go/premain/internal/report"
 )
 
@@ -30,6 +24,18 @@ import (
 func Launch(ctx context.Context, paths []string, options Options) (*Report, error) {
 	r, _, err := launchAndLook(ctx, paths, options, func(*process.Process) struct{} { return struct{}{} })
 	return r, err
+}
+
+// LaunchHTML is Launch, and also gives the report as an HTML page, with the header
+// of every class. The page needs no other file and uses no network.
+func LaunchHTML(ctx context.Context, paths []string, options Options) (_ *Report, page []byte, err error) {
+	defer options.begin("Making the page")()
+	r, parts, err := launchAndLook(ctx, paths, options, func(p *process.Process) *dump.Part { return dump.Read(p, dump.Options{}) })
+	if err != nil {
+		return nil, nil, err
+	}
+	page, err = html.Page(r, dump.Join(parts...))
+	return r, page, err
 }
 
 // launchAndLook is Launch, with a look into each process before it is closed.
@@ -66,11 +72,11 @@ func launch(ctx context.Context, p *process.Process) (*report.Launch, error) {
 	recorder := report.Record(p)
 	checker := check.Observe(p, recorder)
 	if err := p.Launch(ctx); err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
+		return nil, err
 	}
 	launched := recorder.Finish()
 	if err := checker.Finish(ctx, launched); err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Plan.Root, err)
+		return nil, err
 	}
 	launched.AddOrigins(p)
 	return launched, nil

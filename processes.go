@@ -42,8 +42,7 @@ func eachProcess[Result any](ctx context.Context, paths []string, options Option
 
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	if options.Log != nil && len(options.Env) > 0 {
-		// The logs of two launches must not mingle.
+	if options.logs() {
 		group.SetLimit(1)
 	}
 	results, errs := make([]Result, len(inputs.Plans)), make([]error, len(inputs.Plans))
@@ -72,5 +71,8 @@ func (do job[Result]) inNewProcess(ctx context.Context, config process.Config) (
 	}
 	defer func() { err = errors.Join(err, p.Close()) }()
 	defer mem.Catch(&err)
-	return do(ctx, p)
+	if result, err = do(ctx, p); err != nil {
+		err = fmt.Errorf("%s: %w", config.Plan.Root, err)
+	}
+	return result, err
 }

@@ -45,7 +45,7 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing has the name.`,
 				return err
 			}
 			last := len(args) - 1
-			explanation, err := premain.Explain(cmd.Context(), args[:last], strings.TrimSpace(args[last]), options)
+			explanation, err := premain.Explain(cmd.Context(), args[:last], options, strings.TrimSpace(args[last]))
 			if err != nil {
 				return err
 			}
