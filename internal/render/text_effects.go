@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/premain-go/premain/internal/event"
 	"github.com/premain-go/premain/internal/report"
@@ -84,7 +85,7 @@ func effectLines(i *report.Initializer) []effectLine {
 			return when(r.Kind == event.SyscallRequest, "svc ") + r.Function + when(r.Argument != "", " "+r.Argument)
 		})},
 		{label: "misses", entries: e.MissingClasses},
-		{label: "prints", entries: e.Output, apart: true},
+		{label: "prints", entries: withoutTabs(e.Output), apart: true},
 		{label: "initializes", entries: e.Initialized, minor: true},
 		{label: "realizes", entries: e.Realized, minor: true},
 		{label: "assumes", entries: e.Assumed},
@@ -156,4 +157,12 @@ func (p *page) effect(line effectLine) {
 	if n < len(line.entries) {
 		p.line(4, label(""), faint.of(more(len(line.entries)-n)))
 	}
+}
+
+// withoutTabs keeps the indentation of a guest's output from showing as escapes.
+func withoutTabs(lines []string) (spaced []string) {
+	for _, line := range lines {
+		spaced = append(spaced, strings.ReplaceAll(line, "\t", "    "))
+	}
+	return spaced
 }

@@ -14,6 +14,12 @@ import (
 // there are any and else straight to the ivars, with C values boxed.
 func codingMethods() []Method {
 	undefined := func(c Call, key ID) {
+		// On a device, a system class has accessors and ivars that it lacks here.
+		if absent, possible := c.absentMethod(c.self(), c.objects.Sel(c.Text(key)), false); possible && c.objects.Analyze {
+			absent.Name = "-[" + c.className(c.self()) + " " + strings.Replace(c.selName(c.cmd()), "Undefined", "", 1) + "]"
+			c.Check(c.Absent(c.Thread, absent))
+			return
+		}
 		reason := "[" + c.identity(c.self(), " ") + " " + c.selName(c.cmd()) +
 			"]: this class is not key value coding-compliant for the key " + c.Text(key) + "."
 		info := c.Dictionary(Entry{c.String("NSTargetObjectUserInfoKey"), c.self()}, Entry{c.String("NSUnknownUserInfoKey"), key})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/premain-go/premain/internal/cpu"
 	"github.com/premain-go/premain/internal/macho"
+	"github.com/premain-go/premain/internal/mem"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/system/builtin"
 	"github.com/premain-go/premain/internal/system/index"
@@ -32,7 +33,8 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 	cls, selector := c.objects.GetClass(receiver), c.selName(sel)
 	side := layout.SideOf(c.Mem, cls)
 	// A method whose implementation is _objc_msgForward is there, and asks to be forwarded.
-	if found, _ := c.objects.FindMethod(cls, sel); found != 0 {
+	// Any other is an override that has called super.
+	if found, _ := c.objects.FindMethod(cls, sel); found != 0 && c.isForwarder(c.objects.Runtime.IMP(found)) {
 		return method, false
 	}
 	method = AbsentMethod{Receiver: receiver, Sel: sel, Stret: stret}
@@ -99,6 +101,11 @@ func (c Call) forward(first int) {
 		}
 		c.Check(&cpu.Signal{Number: cpu.SIGTRAP, Reason: c.messageName(receiver, sel) + " was not recognized, and no exception was raised"})
 	}
+}
+
+func (c Call) isForwarder(imp mem.Addr) bool {
+	trap := c.Machine.TrapAt(imp)
+	return trap != nil && strings.HasPrefix(trap.Name, "_objc_msgForward")
 }
 
 // forwardsInvocations reports whether more than NSObject's -forwardInvocation: would get the message.

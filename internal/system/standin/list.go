@@ -9,12 +9,12 @@ import (
 	"github.com/premain-go/premain/internal/system/index"
 )
 
-// supplyList gives a system class the public methods that the user's code has
+// supplyList gives a placeholder the public methods that the user's code has
 // selectors for. Some swizzlers search the list, to tell a method from an inherited one.
 func (s *StandIn) supplyList(cls layout.Class) {
 	rt := s.Objects.Runtime
 	class, ok := s.names.Class(rt.Name(cls))
-	if !ok || !s.isPartial(cls) {
+	if !ok || !s.System.IsPlaceholder(cls) {
 		return
 	}
 	s.named.read(rt)

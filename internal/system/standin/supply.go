@@ -134,6 +134,8 @@ func (s *StandIn) guess(cls layout.Class, sel layout.Sel, purpose objc.Purpose) 
 		return
 	}
 	_, isIndexed := s.names.Class(rt.Name(nearest))
+	// Foundation's private classes have the public methods of their superclasses.
+	isIndexed = isIndexed || s.isFoundations(nearest)
 	// A public name that is asked of a subclass is a delegate's, or the like.
 	if !isPrivate && isIndexed && (nearest != cls || !s.System.IsPlaceholder(cls)) {
 		return
