@@ -99,7 +99,7 @@ func (r request) consequence() string {
 	case r.weak:
 		return "The link is weak, so the launch goes on without it, and all its symbols are nil."
 	case r.Named:
-		return "dyld refuses it."
+		return "Nothing in it was checked."
 	}
 	return r.failure(r.Client(), "Library not loaded")
 }

@@ -62,6 +62,8 @@ type Runtime struct {
 	Exception Topic[Exception]
 	// ClassNotFound is the name in a lookup that found nothing.
 	ClassNotFound Topic[string]
+	// Unsure names a function that has told less of a system class or protocol than a device might.
+	Unsure Topic[string]
 }
 
 // Step is a finished piece of the runtime's own work.

@@ -31,6 +31,7 @@ func (s *Sandbox) observeDoubts() {
 		}
 	})
 	s.Events.Runtime.ClassNotFound.Observe(func(name string) { s.doubt("the lookup of class " + name) })
+	s.Events.Runtime.Unsure.Observe(s.doubt)
 	loader.UncheckedSymbol.Observe(func(e event.MissingSymbol) {
 		if e.Scope == event.Dlsym {
 			s.doubt("dlsym(" + strings.TrimPrefix(e.Symbol, "_") + ")")

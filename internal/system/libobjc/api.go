@@ -27,11 +27,11 @@ func (l *Library) API(openMessageLog func() (io.Writer, error)) builtin.Library 
 	a := &api{Library: l, descriptions: map[layout.Method]mem.Addr{}}
 	return builtin.Library{
 		InstallName: builtin.LibObjC,
-		Funcs: []builtin.Funcs{
+		Funcs: a.announceUnsure([]builtin.Funcs{
 			a.findFuncs(), a.imageFuncs(), a.classFuncs(), a.pairFuncs(), a.classMethodFuncs(), a.methodFuncs(),
 			a.selectorFuncs(), a.classIvarFuncs(), a.propertyFuncs(), a.protocolFuncs(),
 			a.hookFuncs(openMessageLog), a.mapTableFuncs(),
-		},
+		}),
 		Vars: []builtin.Vars{a.debuggerVars()},
 	}
 }

@@ -192,6 +192,9 @@ func (l *Library) lineageConforms(t *cpu.Thread, cls layout.Class) error {
 			return t.ReturnBool(true)
 		}
 	}
+	if unsure := &l.rt.Events.Unsure; unsure.Observed() && l.inheritsUnknown(cls) {
+		unsure.Emit("conformsToProtocol:")
+	}
 	return t.ReturnBool(false)
 }
 
