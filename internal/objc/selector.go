@@ -45,14 +45,15 @@ func (rt *Runtime) initSelectors(expected int) {
 	}
 }
 
-// Sel is the selector for a name, which is registered if it is new (sel_registerName).
+// Sel is the selector for a name that a built-in library uses.
 func (rt *Runtime) Sel(name string) layout.Sel {
-	rt.selectors.mu.Lock()
-	defer rt.selectors.mu.Unlock()
-	return rt.intern(name, 0)
+	if sel := rt.FindSel(name); sel != 0 {
+		return sel
+	}
+	return rt.uniqueSel(rt.Mem.Heap.Constant(name), false)
 }
 
-// RegisterName is Sel for a guest, which is likely to ask again.
+// RegisterName is sel_registerName: Sel for a guest, which is likely to ask again.
 func (rt *Runtime) RegisterName(name string) layout.Sel {
 	rt.selectors.mu.Lock()
 	defer rt.selectors.mu.Unlock()

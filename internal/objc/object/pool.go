@@ -64,11 +64,12 @@ func (m *Manager) nextPage(t *cpu.Thread, top mem.Addr) mem.Addr {
 	if m.Options.On(objc.DebugPoolDepth) {
 		m.notePoolDepth(t)
 	}
-	var page mem.Addr
-	if top != 0 {
-		page = t.Mem.Ptr(pageBelow(top) + PoolSpare)
-		t.Mem.SetPtr(pageBelow(top)+PoolSpare, 0)
+	if top == 0 {
+		// Apple's runtime makes no page for a first pool that stays empty, so ours must not look like a leak.
+		return t.Mem.Heap.AllocHidden(PoolPageSize, 0) + PoolFirstEntry
 	}
+	page := t.Mem.Ptr(pageBelow(top) + PoolSpare)
+	t.Mem.SetPtr(pageBelow(top)+PoolSpare, 0)
 	if page == 0 {
 		page = t.Alloc(PoolPageSize)
 	}
@@ -238,7 +239,7 @@ func (m *Manager) drainPools(t *cpu.Thread) error {
 	}
 	page := pageBelow(poolTop(t))
 	t.Free(t.Mem.Ptr(page + PoolSpare))
-	t.Free(page)
+	t.Mem.Heap.FreeHidden(page)
 	setPoolTop(t, 0)
 	return nil
 }

@@ -23,7 +23,7 @@ func (l *Library) layoutVars() builtin.Vars {
 	}
 	word := func(value uint64) func() mem.Addr {
 		return func() mem.Addr {
-			variable := l.mem.Heap.Alloc(nil, 8)
+			variable := l.mem.Heap.AllocHidden(8, 0)
 			l.mem.SetU64(variable, value)
 			return variable
 		}

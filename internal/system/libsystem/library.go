@@ -91,6 +91,7 @@ func New(m *cpu.Machine, config Config) *Library {
 	m.Deliver = l.deliver
 	m.OnThreadStart(func(t *cpu.Thread) { l.threaded.Store(t.ID > 1) })
 	m.OnAbandon(l.unlockStreams)
+	m.OnThreadExit(l.freeBuffers)
 	return l
 }
 
@@ -188,9 +189,18 @@ const bufferSize = 1024
 func (l *Library) buffer(t *cpu.Thread, which buffer) mem.Addr {
 	at := &l.threads.Of(t).buffers[which]
 	if *at == 0 {
-		*at = t.Alloc(bufferSize)
+		*at = t.Mem.Heap.AllocHidden(bufferSize, 0)
 	}
 	return *at
+}
+
+func (l *Library) freeBuffers(t *cpu.Thread) error {
+	buffers := l.threads.Of(t).buffers[:]
+	for _, at := range buffers {
+		t.Mem.Heap.FreeHidden(at)
+	}
+	clear(buffers)
+	return nil
 }
 
 // returnText ends a built-in with text in one of the thread's buffers.

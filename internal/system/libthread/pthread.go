@@ -39,7 +39,11 @@ func (e *threadExit) Continue(*cpu.Thread) error { return e }
 
 func (l *Library) threadFuncs() builtin.Funcs {
 	return builtin.Funcs{
-		"pthread_create":  l.exclusive(l.createThread),
+		"pthread_create": func(t *cpu.Thread) error {
+			// The creator must not later get the handle of a thread that it has joined.
+			l.self(t)
+			return l.exclusive(l.createThread)(t)
+		},
 		"pthread_join":    l.withThread(l.join),
 		"pthread_detach":  l.withThread(l.detach),
 		"pthread_exit":    l.exitThread,
@@ -100,14 +104,14 @@ func (l *Library) withThread(f func(*cpu.Thread, *pthread) error) cpu.Func {
 func (l *Library) self(t *cpu.Thread) *pthread {
 	state := l.local.Of(t)
 	if state.pthread == nil {
-		l.locked(func() { l.adopt(t, t).detached = !isMain(t) })
+		l.locked(func() { l.adopt(t).detached = !isMain(t) })
 	}
 	return state.pthread
 }
 
 // adopt gives a thread its pthread. It needs the mutex.
-func (l *Library) adopt(caller, t *cpu.Thread) *pthread {
-	p := &pthread{handle: caller.Alloc(pthreadSize), id: t.ID, stack: t.Stack}
+func (l *Library) adopt(t *cpu.Thread) *pthread {
+	p := &pthread{handle: t.Mem.Heap.AllocHidden(pthreadSize, 0), id: t.ID, stack: t.Stack}
 	t.Mem.SetPtr(t.TSD, p.handle)
 	l.pthreads[p.handle], l.local.Of(t).pthread = p, p
 	return p
@@ -126,7 +130,7 @@ func (l *Library) createThread(t *cpu.Thread) error {
 	if err != nil {
 		return t.ReturnInt(errAgain)
 	}
-	p := l.adopt(t, thread)
+	p := l.adopt(thread)
 	p.detached = detached
 	t.Mem.SetPtr(t.Ptr(0), p.handle)
 
@@ -185,7 +189,7 @@ func (l *Library) finish(p *pthread) {
 func (l *Library) forget(p *pthread) {
 	delete(l.pthreads, p.handle)
 	// A guest that freed the handle itself has done the job.
-	_ = mem.Try(func() { l.machine.Mem.Heap.Free(nil, p.handle) })
+	_ = mem.Try(func() { l.machine.Mem.Heap.FreeHidden(p.handle) })
 }
 
 func (l *Library) join(t *cpu.Thread, p *pthread) error {
