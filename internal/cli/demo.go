@@ -13,9 +13,7 @@ import (
 )
 
 func newDemo() *cobra.Command {
-	var input inputFlags
-	var output outputFlags
-	var page htmlFlag
+	var f launchFlags
 	var folder string
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -36,14 +34,12 @@ With --save it writes the app and its sources instead, to try the other commands
 			if cmd.Flags().Changed("save") {
 				return saveDemo(cmd, folder)
 			}
-			input.chosen.FS = demo.Files()
-			_, err := page.launch(cmd, []string{demo.App}, &input, &output)
+			f.input.chosen.FS = demo.Files()
+			_, err := f.launch(cmd, []string{demo.App})
 			return err
 		},
 	}
-	output.register(cmd)
-	page.register(cmd)
-	input.registerExecution(cmd)
+	f.register(cmd)
 	cmd.Flags().StringVar(&folder, "save", "", "write the app and its sources into the folder `DIR`")
 	_ = cmd.MarkFlagDirname("save")
 	cmd.MarkFlagsMutuallyExclusive("save", "json")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/premain-go/premain"
 	"github.com/premain-go/premain/internal/outfile"
-	"github.com/premain-go/premain/internal/plaintext"
 )
 
 // htmlFlag is the file that gets the report as a page.
@@ -23,32 +23,16 @@ func (f *htmlFlag) register(cmd *cobra.Command) {
 	_ = cmd.MarkFlagFilename("html", "html")
 }
 
-// launch launches and prints the report, and writes the page if it was asked for.
-func (f *htmlFlag) launch(cmd *cobra.Command, paths []string, input *inputFlags, output *outputFlags) (*premain.Report, error) {
-	if !cmd.Flags().Changed("html") {
-		report, err := input.launch(cmd, paths)
-		if err != nil {
-			return nil, err
-		}
-		return report, output.print(cmd, report)
-	}
+// launch is premain.Launch, and writes the page.
+func (f *htmlFlag) launch(ctx context.Context, paths []string, options premain.Options) (*premain.Report, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	options, err := input.options(cmd)
+	report, page, err := premain.LaunchHTML(ctx, paths, options)
 	if err != nil {
 		return nil, err
 	}
-	report, page, err := premain.LaunchHTML(cmd.Context(), paths, options)
-	if err != nil {
-		return nil, err
-	}
-	// The page comes first, so that it is written even if a pipe closes early.
-	if err := outfile.Write(f.file, page); err != nil {
-		return nil, err
-	}
-	defer fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", plaintext.Line(f.file))
-	return report, output.print(cmd, report)
+	return report, outfile.Write(f.file, page)
 }
 
 // check guards against "--html App Kit", where the page's name was left out and the

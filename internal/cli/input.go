@@ -81,33 +81,12 @@ func (f *inputFlags) options(cmd *cobra.Command) (premain.Options, error) {
 	return options, nil
 }
 
-// launch is premain.Launch with the flags.
-func (f *inputFlags) launch(cmd *cobra.Command, paths []string) (*premain.Report, error) {
-	options, err := f.options(cmd)
-	if err != nil {
-		return nil, err
-	}
-	return premain.Launch(cmd.Context(), paths, options)
-}
-
 // needsPaths accepts one PATH or more.
 func needsPaths(_ *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return errors.New("name an app, a framework or a Mach-O file; 'premain demo' needs none")
 	}
 	return nil
-}
-
-// completeFlag offers fixed values for a flag, and never files.
-func completeFlag(cmd *cobra.Command, name string, values ...string) {
-	completeFlagWith(cmd, name, func() []string { return values })
-}
-
-func completeFlagWith(cmd *cobra.Command, name string, values func() []string) {
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return values(), cobra.ShellCompDirectiveNoFileComp
-	})
 }
 
 func platformNames() (names []string) {

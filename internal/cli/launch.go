@@ -4,12 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/premain-go/premain"
+	"github.com/premain-go/premain/internal/plaintext"
+	"github.com/premain-go/premain/internal/render"
 )
 
 func newLaunch() *cobra.Command {
-	var input inputFlags
-	var output outputFlags
-	var page htmlFlag
+	var f launchFlags
 	cmd := &cobra.Command{
 		Use:   "launch PATH...",
 		Short: "Show what happens before main, in order",
@@ -31,7 +31,7 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
   OBJC_PRINT_LOAD_METHODS=YES premain launch MyApp.app`,
 		Args: needsPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			report, err := page.launch(cmd, paths, &input, &output)
+			report, err := f.launch(cmd, paths)
 			if err != nil {
 				return err
 			}
@@ -41,10 +41,43 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 			return nil
 		},
 	}
-	output.register(cmd)
-	page.register(cmd)
-	input.register(cmd)
-	input.registerExecution(cmd)
-	input.registerDebugInfo(cmd)
+	f.register(cmd)
+	f.input.register(cmd)
+	f.input.registerDebugInfo(cmd)
 	return cmd
+}
+
+// launchFlags are those that launch and demo share.
+type launchFlags struct {
+	input  inputFlags
+	output outputFlags
+	page   htmlFlag
+}
+
+func (f *launchFlags) register(cmd *cobra.Command) {
+	f.input.registerExecution(cmd)
+	f.output.register(cmd)
+	f.page.register(cmd)
+}
+
+// launch prints the report, and writes the page if it was asked for.
+func (f *launchFlags) launch(cmd *cobra.Command, paths []string) (report *premain.Report, err error) {
+	options, err := f.input.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if !cmd.Flags().Changed("html") {
+		report, err = premain.Launch(cmd.Context(), paths, options)
+	} else if report, err = f.page.launch(cmd.Context(), paths, options); err == nil {
+		// The page is written first, since a pipe may close early, and told of last.
+		defer cmd.PrintErrln("Wrote", plaintext.Line(f.page.file))
+	}
+	if err != nil {
+		return nil, err
+	}
+	out := cmd.OutOrStdout()
+	if f.output.json {
+		return report, render.JSON(out, report)
+	}
+	return report, render.Text(out, report, f.output.style(out))
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/premain-go/premain"
 	"github.com/premain-go/premain/internal/render"
 )
 
@@ -20,15 +20,6 @@ func (f *outputFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show everything, and fold nothing")
 }
 
-// print writes the report of a launch.
-func (f *outputFlags) print(cmd *cobra.Command, report *premain.Report) error {
-	out := cmd.OutOrStdout()
-	if f.json {
-		return render.JSON(out, report)
-	}
-	return render.Text(out, report, f.style(out))
-}
-
 // style suits text to where it goes: colour is for terminals, unless NO_COLOR is set.
 func (f *outputFlags) style(out io.Writer) render.Style {
 	style := render.Style{Verbose: f.verbose}
@@ -37,4 +28,26 @@ func (f *outputFlags) style(out io.Writer) render.Style {
 		style.Width, _, _ = term.GetSize(int(file.Fd()))
 	}
 	return style
+}
+
+// formatFlags are --format, and --json as a short way to say --format json.
+type formatFlags struct {
+	outputFlags
+	format *choice
+}
+
+func (f *formatFlags) register(cmd *cobra.Command, formats ...string) {
+	f.outputFlags.register(cmd)
+	f.format = choiceFlag(cmd, "format", "print in this `FORMAT`", formats...)
+	cmd.Flags().Lookup("json").Usage = "the same as --format json"
+}
+
+func (f *formatFlags) chosen(cmd *cobra.Command) (string, error) {
+	switch {
+	case !f.json:
+		return f.format.word, nil
+	case cmd.Flags().Changed("format") && f.format.word != "json":
+		return "", fmt.Errorf("--json and --format %s contradict each other", f.format.word)
+	}
+	return "json", nil
 }

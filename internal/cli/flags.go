@@ -38,24 +38,14 @@ func (c *choice) list() string {
 	return strings.Join(c.words[:last], ", ") + " or " + c.words[last]
 }
 
-// formatFlags are --format, and --json as a short way to say --format json.
-type formatFlags struct {
-	outputFlags
-	format *choice
+// completeFlag offers fixed values for a flag, and never files.
+func completeFlag(cmd *cobra.Command, name string, values ...string) {
+	completeFlagWith(cmd, name, func() []string { return values })
 }
 
-func (f *formatFlags) register(cmd *cobra.Command, formats ...string) {
-	f.outputFlags.register(cmd)
-	f.format = choiceFlag(cmd, "format", "print in this `FORMAT`", formats...)
-	cmd.Flags().Lookup("json").Usage = "the same as --format json"
-}
-
-func (f *formatFlags) chosen(cmd *cobra.Command) (string, error) {
-	switch {
-	case !f.json:
-		return f.format.word, nil
-	case cmd.Flags().Changed("format") && f.format.word != "json":
-		return "", fmt.Errorf("--json and --format %s contradict each other", f.format.word)
-	}
-	return "json", nil
+func completeFlagWith(cmd *cobra.Command, name string, values func() []string) {
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return values(), cobra.ShellCompDirectiveNoFileComp
+	})
 }
