@@ -26,7 +26,7 @@ clang and ld64.lld must be on PATH; PREMAIN_CLANG names another clang.`,
   premain cc -dynamiclib -install_name @rpath/libKit.dylib kit.m -o libKit.dylib
   premain cc -arch arm64 -arch x86_64 main.m -o universal
   premain cc -miphoneos-version-min=15 -c view.m`,
-		Args:                  cobra.MinimumNArgs(1),
+		Args:                  needsArguments(1, "the files to compile, with any flags for clang"),
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,8 +43,8 @@ With --save it writes the app and its sources instead, to try the other commands
 	f.register(cmd)
 	cmd.Flags().StringVar(&folder, "save", "", "write the app and its sources into the folder `DIR`")
 	_ = cmd.MarkFlagDirname("save")
-	cmd.MarkFlagsMutuallyExclusive("save", "json")
-	cmd.MarkFlagsMutuallyExclusive("save", "html")
+	excludeEachOther(cmd, "save", "json")
+	excludeEachOther(cmd, "save", "html")
 	return cmd
 }
 
@@ -61,6 +62,10 @@ func saveDemo(cmd *cobra.Command, folder string) error {
 	if err := os.CopyFS(folder, demo.Files()); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s and %s. Try:\n  premain launch -v %[1]s\n", app, sources)
+	argument := app
+	if strings.Contains(app, " ") {
+		argument = `"` + app + `"`
+	}
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s and %s. Try:\n  premain launch -v %s\n", app, sources, argument)
 	return err
 }

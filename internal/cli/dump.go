@@ -81,7 +81,7 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing matches.`,
 	flags.BoolVar(&what.Addresses, "addresses", false, "add the addresses of declarations and methods, and the offsets of ivars")
 	flags.BoolVar(&asJSON, "json", false, "print the declarations as JSON, with their type encodings")
 	flags.StringVarP(&dir, "output", "o", "", "write a header for each declaration into `DIR`")
-	cmd.MarkFlagsMutuallyExclusive("json", "output")
+	excludeEachOther(cmd, "json", "output")
 	_ = cmd.MarkFlagDirname("output")
 	completeFlag(cmd, "class")
 	completeFlag(cmd, "image")

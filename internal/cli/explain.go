@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,12 +33,10 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing has the name.`,
   premain explain MyApp.app UIViewController
   premain explain MyApp.ipa '-[UIView layoutSubviews]'
   premain explain Analytics.xcframework Crashes.xcframework '+[NSURLSession sharedSession]'`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) < 2 {
-				return errors.New("name an app or a library, and then a class or a method such as '-[UIView layoutSubviews]'")
-			}
-			return nil
-		},
+		Args: cobra.MatchAll(
+			needsArguments(2, "an app or a library, and then a class or a method such as '-[UIView layoutSubviews]'"),
+			refuseSplitMethod,
+		),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := input.options(cmd)
 			if err != nil {
@@ -61,6 +59,15 @@ Exit status: 0 fine; 2 bad usage, unreadable input, or nothing has the name.`,
 	input.registerExecution(cmd)
 	input.registerDebugInfo(cmd)
 	return cmd
+}
+
+// refuseSplitMethod notices a method's name that the shell has split at its space.
+func refuseSplitMethod(_ *cobra.Command, args []string) error {
+	class, selector := strings.TrimSpace(args[len(args)-2]), args[len(args)-1]
+	if strings.HasPrefix(strings.TrimLeft(class, "+-"), "[") && !strings.Contains(class, "]") && strings.HasSuffix(selector, "]") {
+		return fmt.Errorf("put the method in quotes: '%s %s'", class, selector)
+	}
+	return nil
 }
 
 // shieldMethodNames keeps '-[UIView init]' from being taken for flags, by putting

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,4 +49,25 @@ func completeFlagWith(cmd *cobra.Command, name string, values func() []string) {
 	_ = cmd.RegisterFlagCompletionFunc(name, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return values(), cobra.ShellCompDirectiveNoFileComp
 	})
+}
+
+// excludeEachOther refuses two flags together, in plainer words than cobra's.
+func excludeEachOther(cmd *cobra.Command, a, b string) {
+	cmd.MarkFlagsMutuallyExclusive(a, b)
+	cmd.Args = cobra.MatchAll(cmd.Args, func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed(a) && cmd.Flags().Changed(b) {
+			return fmt.Errorf("--%s and --%s cannot be used together", a, b)
+		}
+		return nil
+	})
+}
+
+// needsArguments refuses fewer than some arguments, by saying what to name.
+func needsArguments(least int, what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) < least {
+			return errors.New("name " + what)
+		}
+		return nil
+	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -44,7 +43,7 @@ func (f *inputFlags) registerExecution(cmd *cobra.Command) {
 	flags.BoolVar(&f.chosen.NoExec, "no-exec", false, "list +load methods and C initializers without running them")
 	flags.StringArrayVar(&f.chosen.Calls, "call", nil, "after the launch, send a `MESSAGE` such as '+[SDK startWithKey:@\"abc\"]' (repeatable)")
 	completeFlag(cmd, "call")
-	cmd.MarkFlagsMutuallyExclusive("no-exec", "call")
+	excludeEachOther(cmd, "no-exec", "call")
 	flags.StringArrayVarP(&f.env, "env", "e", nil, "set an OBJC_ or DYLD_ variable for the launch, as `NAME=VALUE` (repeatable)")
 	completeFlagWith(cmd, "env", runtimeVariables)
 }
@@ -82,11 +81,8 @@ func (f *inputFlags) options(cmd *cobra.Command) (premain.Options, error) {
 }
 
 // needsPaths accepts one PATH or more.
-func needsPaths(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return errors.New("name an app, a framework or a Mach-O file; 'premain demo' needs none")
-	}
-	return nil
+func needsPaths(cmd *cobra.Command, args []string) error {
+	return needsArguments(1, "an app, a framework or a Mach-O file; 'premain demo' needs none")(cmd, args)
 }
 
 func platformNames() (names []string) {

@@ -84,6 +84,8 @@ Exit status: 0 fine; 1 an error was found; 2 bad usage or unreadable input.`,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("premain {{.Version}}\n")
+	// Help lists the commands in this order, which is that of a first visit.
+	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		newDemo(),
 		newLaunch(),

@@ -23,14 +23,14 @@ or more .m, .mm, .c or .cpp files, which are compiled first, as by premain cc.
 As with clang, ARC is off unless --cflag -fobjc-arc is given.
 
 The program is not sandboxed. OBJC_ and DYLD_ variables work as on a Mac; set
-OBJC_HELP=1 for a list. premain exits as the program does, and with 128 plus the
+OBJC_HELP=YES for a list. premain exits as the program does, and with 128 plus the
 signal if it crashes.`,
 		Example: `  premain run main.m
   premain run --cflag -fobjc-arc main.m model.m
   premain run --trace Person main.m
   premain run ./tool --verbose input.txt
   OBJC_PRINT_LOAD_METHODS=YES premain run main.m`,
-		Args:                  cobra.MinimumNArgs(1),
+		Args:                  needsArguments(1, "a Mach-O program, or the sources of one"),
 		DisableFlagsInUseLine: true,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := native.ClaimAddresses(); err != nil {
@@ -59,9 +59,12 @@ signal if it crashes.`,
 	}
 	// Whatever follows the program is its own.
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVar(&program.Arch, "arch", "", "run the arm64 or the x86_64 `slice` (default: the fastest on this host)")
-	cmd.Flags().StringArrayVar(&compilerFlags, "cflag", nil, "pass a `flag` to clang when compiling sources (repeatable)")
-	cmd.Flags().StringArrayVar(&program.Trace, "trace", nil, "print each step that touches this `class`, with a backtrace (repeatable)")
+	cmd.Flags().StringVar(&program.Arch, "arch", "", "run the slice, or compile, for this `CPU`: arm64 or x86_64 (default the fastest here)")
+	cmd.Flags().StringArrayVar(&compilerFlags, "cflag", nil, "pass a `FLAG` to clang when compiling sources (repeatable)")
+	cmd.Flags().StringArrayVar(&program.Trace, "trace", nil, "print each step that touches this `CLASS`, with a backtrace (repeatable)")
+	completeFlag(cmd, "arch", "arm64", "x86_64")
+	completeFlag(cmd, "cflag")
+	completeFlag(cmd, "trace")
 	return cmd
 }
 
