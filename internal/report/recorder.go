@@ -50,6 +50,9 @@ func (r *Recorder) Finish() *Launch {
 		Images:   r.images(),
 		Findings: []Finding{}, Notes: append([]string{}, p.Plan.Notes...),
 	}
+	if !l.Hosted && p.OSVersion != 0 && p.OSVersion < p.Plan.MinOS {
+		l.Notes = append(l.Notes, "a device with version "+l.OSVersion+" would not start it, since it needs "+l.MinOS+" or later")
+	}
 	r.nameCode()
 	r.prepareRuns()
 	l.Realized = r.realized()
