@@ -158,7 +158,6 @@ func (k *categoryCheck) judge(c contest) {
 		}
 	}
 	if len(added) > 0 {
-		slices.SortStableFunc(added, k.precedence)
 		k.collide(c.target, added)
 		k.override(c.target, added, own)
 	}
@@ -182,22 +181,6 @@ func (t target) in(d definition) string {
 
 // unknownCategory stands for the name of a merged category in a stripped image.
 const unknownCategory = "?"
-
-// precedence corrects the runtime's order for static libraries, which it met as
-// dylibs. They end up in the executable, whose categories beat any dylib's, and
-// there the library that is linked last wins.
-func (k *categoryCheck) precedence(a, b definition) int {
-	rank := func(d definition) int {
-		switch {
-		case d.image.Static:
-			return slices.Index(k.process.Plan.Libraries, d.image.Source) + 1
-		case d.image.Opened:
-			return len(k.process.Plan.Libraries) + 1
-		}
-		return 0
-	}
-	return rank(b) - rank(a)
-}
 
 // isSystemClass is false for the stand-in of a class whose own library is missing.
 func (c *Checker) isSystemClass(cls layout.Class) bool {

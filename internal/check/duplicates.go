@@ -44,10 +44,6 @@ func watchDuplicates(c *Checker) func() {
 				namesakes.add(namesake{pair.loser, pair.winner.Name}, classes.name)
 			}
 			return
-		case pair.winner.Static && !pair.loser.Opened:
-			// A static library ends up in the executable, whose classes lose to any
-			// dylib's. Among static ones the linker takes the first.
-			pair, classes = rivals{pair.loser, pair.winner}, twins{classes.name, classes.loser, classes.winner}
 		}
 		duplicates.add(pair, classes)
 	})

@@ -17,7 +17,11 @@ func (l *Loader) RegisterRuntime(t *cpu.Thread, runtime Runtime) error {
 }
 
 func (l *Loader) notifyMapped(t *cpu.Thread, images []*Image) error {
-	batch := filter(images, func(image *Image) bool { return image.hasObjC && !image.System })
+	// The runtime reads a batch backwards, and so the executable last. Static
+	// libraries would be in the executable, in the order given.
+	batch := filter(images, func(image *Image) bool { return image.hasObjC && image.Static })
+	slices.Reverse(batch)
+	batch = append(batch, filter(images, func(image *Image) bool { return image.hasObjC && !image.System && !image.Static })...)
 	for i := len(l.builtins) - 1; i >= 0; i-- {
 		if builtin := l.builtins[i]; builtin.hasObjC && slices.Contains(images, builtin) {
 			batch = append(batch, builtin)
