@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 
 	"github.com/premain-go/premain/internal/cli"
-	"github.com/premain-go/premain/internal/mem"
 )
 
 // gcPercent puts off the first collection until the heap has 16 MiB, which a
@@ -15,13 +14,9 @@ import (
 // the guest's memory is not on Go's heap.
 const gcPercent = 400
 
-// firstHeap is enough for the launch of a large framework.
-const firstHeap = 12 << 20
-
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	mem.GrowGoHeap(firstHeap)
 	os.Exit(cli.Main(os.Args[1:]))
 }
