@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // productsIn returns what a named file or folder holds: at least one product.
@@ -55,6 +56,7 @@ func (s *Store) search(top *node) ([]*product, error) {
 			}
 		}
 		if len(f.products) > 0 {
+			f.noteDeeper()
 			return s.programsFirst(f.products), nil
 		}
 	}
@@ -72,6 +74,35 @@ func (s *Store) search(top *node) ([]*product, error) {
 		return nil, s.fault(top, errors.New("a zip with no Mach-O binary in it"))
 	}
 	return nil, s.fault(top, errNoBinary)
+}
+
+// noteDeeper tells of the libraries that a search for libraries has stopped short of.
+// They are not taken, since they may as well be other builds of the same ones.
+func (f *search) noteDeeper() {
+	if slices.ContainsFunc(f.products, f.isProgram) {
+		return
+	}
+	var names []string
+	for _, dir := range f.folders {
+		if f.holdsLibrary(dir, MaxNesting) {
+			names = append(names, dir.name)
+		}
+	}
+	if first := f.products[0]; len(names) > 0 {
+		first.notes = append(first.notes, "left out the libraries further down, in "+strings.Join(names, ", ")+": name those folders too")
+	}
+}
+
+// holdsLibrary goes by names alone, so as to open no file.
+func (f *search) holdsLibrary(dir *node, depth int) bool {
+	if depth == 0 || len(f.seen) > MaxSearched || dir.list() != nil {
+		return false
+	}
+	return slices.ContainsFunc(f.contents(dir), func(n *node) bool {
+		isNew := !f.seen[n]
+		f.seen[n] = true
+		return isNew && (hasSuffix(n.name, ".framework", ".xcframework", ".a", ".dylib") || n.isDir() && f.holdsLibrary(n, depth-1))
+	})
 }
 
 func (f *search) examine(dir *node) error {

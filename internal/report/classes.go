@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/premain-go/premain/internal/event"
@@ -50,7 +51,8 @@ func (r *Recorder) realizing(e event.Realizing) {
 		entry.For = subclass.Class
 	}
 	if home := r.process.HomeOf(layout.Class(e.Class.Addr)); home.Placeholder {
-		entry.Image, entry.System, entry.sizeUnknown = strings.Clone(home.Name), true, true
+		// What a static library leaves undefined has no known home.
+		entry.Image, entry.System, entry.sizeUnknown = cmp.Or(strings.Clone(home.Name), "(unknown)"), true, true
 	} else if image := home.Image; image != nil {
 		entry.Image, entry.System = r.nameOf(image), image.System
 		// Of the built-in classes, only the runtime's own have Apple's layout.
