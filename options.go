@@ -86,7 +86,7 @@ func (o Options) open(ctx context.Context, paths []string) (_ *bundle.Inputs, er
 	if o.FS != nil {
 		return bundle.OpenFS(o.FS, paths, choice)
 	}
-	return bundle.OpenContext(ctx, paths, choice)
+	return bundle.Open(ctx, paths, choice)
 }
 
 // config is what the launches have in common. Its Sysroot, if any, must be closed.

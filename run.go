@@ -68,7 +68,7 @@ func Run(ctx context.Context, program Program) (status int, err error) {
 // openFastest takes the x86-64 slice of a fat program, if the host can run it and
 // the options leave the choice open.
 func openFastest(ctx context.Context, path string, options bundle.Options) (*bundle.Inputs, error) {
-	inputs, err := bundle.OpenContext(ctx, []string{path}, options)
+	inputs, err := bundle.Open(ctx, []string{path}, options)
 	if err != nil || options.Arch != 0 {
 		return inputs, err
 	}
@@ -83,5 +83,5 @@ func openFastest(ctx context.Context, path string, options bundle.Options) (*bun
 		return nil, err
 	}
 	options.Arch = macho.X86_64
-	return bundle.OpenContext(ctx, []string{path}, options)
+	return bundle.Open(ctx, []string{path}, options)
 }

@@ -17,7 +17,7 @@ func TestFIFOsAreNeverOpened(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"pipe", "B.app"} {
-		if _, err := Open([]string{name}, Options{}); !errors.Is(err, errIrregular) {
+		if _, err := Open(t.Context(), []string{name}, Options{}); !errors.Is(err, errIrregular) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

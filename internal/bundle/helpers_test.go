@@ -138,7 +138,7 @@ func (t tree) enter(tb testing.TB) {
 
 func open(t *testing.T, options Options, paths ...string) *Inputs {
 	t.Helper()
-	in, err := Open(paths, options)
+	in, err := Open(t.Context(), paths, options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -60,7 +60,7 @@ func TestLimitsOnTheHostsFiles(t *testing.T) {
 	if err := os.Truncate("huge", MaxFileSize+1); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Open([]string{"huge"}, Options{}); err == nil || !strings.Contains(err.Error(), "over the limit of 16384 MiB") {
+	if _, err := Open(t.Context(), []string{"huge"}, Options{}); err == nil || !strings.Contains(err.Error(), "over the limit of 16384 MiB") {
 		t.Errorf("a huge file: %v", err)
 	}
 	in := open(t, Options{}, "A.app")

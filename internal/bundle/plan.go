@@ -68,14 +68,9 @@ func (p *Plan) Open(name string) (*File, error) {
 // a launch, with all the libraries among them, and so is each program in its
 // bundle. Without an executable the libraries make one launch.
 //
-// The error for a path that cannot be used is an [*Error].
-func Open(paths []string, options Options) (*Inputs, error) {
-	return OpenContext(context.Background(), paths, options)
-}
-
-// OpenContext is [Open] with a context. Once that is done, opening a compressed
-// file fails with its error, while planning or later.
-func OpenContext(ctx context.Context, paths []string, options Options) (*Inputs, error) {
+// The error for a path that cannot be used is an [*Error]. Once ctx is done,
+// opening a compressed file fails with its error, while planning or later.
+func Open(ctx context.Context, paths []string, options Options) (*Inputs, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no path was given")
 	}

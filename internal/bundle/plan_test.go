@@ -213,15 +213,15 @@ func TestRefusals(t *testing.T) {
 		"nested.zip":     "nested.zip/z/z/z: zips are nested deeper than the limit",
 		"absent":         "absent: ",
 	} {
-		_, err := Open([]string{path}, Options{})
+		_, err := Open(t.Context(), []string{path}, Options{})
 		if _, ok := errors.AsType[*Error](err); !ok || !strings.HasPrefix(filepath.ToSlash(err.Error()), want) {
 			t.Errorf("%s: got %v, want %s", path, err, want)
 		}
 	}
-	if _, err := Open([]string{"ios"}, Options{Arch: macho.X86_64}); err == nil || err.Error() != "ios: no slice for x86_64: it has arm64 ios" {
+	if _, err := Open(t.Context(), []string{"ios"}, Options{Arch: macho.X86_64}); err == nil || err.Error() != "ios: no slice for x86_64: it has arm64 ios" {
 		t.Errorf("another architecture: %v", err)
 	}
-	if _, err := Open([]string{"ios", "old"}, Options{}); !errors.Is(err, macho.Err32Bit) {
+	if _, err := Open(t.Context(), []string{"ios", "old"}, Options{}); !errors.Is(err, macho.Err32Bit) {
 		t.Errorf("a 32-bit file among others: %v", err)
 	}
 }
@@ -246,7 +246,7 @@ func TestCorpus(t *testing.T) {
 			t.Errorf("%v: got %+v", image, plan)
 		}
 	}
-	if _, err := Open([]string{filepath.Join(dir, "ios-test-app", "TestApp.app.zip")}, Options{}); !errors.Is(err, macho.Err32Bit) {
+	if _, err := Open(t.Context(), []string{filepath.Join(dir, "ios-test-app", "TestApp.app.zip")}, Options{}); !errors.Is(err, macho.Err32Bit) {
 		t.Errorf("the 32-bit app: %v", err)
 	}
 }

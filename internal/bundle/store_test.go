@@ -228,7 +228,7 @@ func TestCancel(t *testing.T) {
 	tree{"Demo.ipa": demoApp().zipped(zip.Deflate)}.enter(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := OpenContext(ctx, []string{"Demo.ipa"}, Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := Open(ctx, []string{"Demo.ipa"}, Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -295,7 +295,7 @@ func BenchmarkOpenApp(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				in, err := Open([]string{name}, Options{})
+				in, err := Open(b.Context(), []string{name}, Options{})
 				if err != nil {
 					b.Fatal(err)
 				}

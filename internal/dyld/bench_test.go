@@ -17,7 +17,7 @@ import (
 func BenchmarkJitsiMeet(b *testing.B) {
 	framework := filepath.Join(corpus.Dir(b), "react-native-jitsi-meet", "ios", "JitsiMeet.framework")
 	for b.Loop() {
-		inputs, err := bundle.Open([]string{framework}, bundle.Options{})
+		inputs, err := bundle.Open(b.Context(), []string{framework}, bundle.Options{})
 		must(b, err)
 		space, err := mem.New(mem.Options{})
 		must(b, err)

@@ -59,7 +59,7 @@ type launched struct {
 
 func launch(t *testing.T, config dyld.Config, paths ...string) *launched {
 	t.Helper()
-	inputs, err := bundle.Open(paths, bundle.Options{Unconfined: !config.KeepGoing})
+	inputs, err := bundle.Open(t.Context(), paths, bundle.Options{Unconfined: !config.KeepGoing})
 	must(t, err)
 	space, err := mem.New(mem.Options{})
 	must(t, err)

@@ -26,7 +26,7 @@ func BenchmarkThrowCatch(b *testing.B) {
 	for _, arch := range arches {
 		program := fixture.New(b, fixture.Target{Arch: arch}).Executable("main", source)
 		b.Run(arch, func(b *testing.B) {
-			inputs, err := bundle.Open([]string{program}, bundle.Options{Unconfined: true})
+			inputs, err := bundle.Open(b.Context(), []string{program}, bundle.Options{Unconfined: true})
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -79,6 +79,3 @@ const (
 	ImageRequiresGC         ImageFlags = 1 << 2
 	ImageHasClassProperties ImageFlags = 1 << 6
 )
-
-// HasSwift reports whether the image names a Swift ABI.
-func (f ImageFlags) HasSwift() bool { return f>>8&0xff != 0 }

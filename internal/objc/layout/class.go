@@ -138,12 +138,6 @@ func (c Class) IsSwiftStable(m *mem.Space) bool {
 	return word&DataSwiftStable != 0 || word&DataSwiftLegacy != 0 && m.U32(c.Addr()+swiftFlags)&trulyPreStable == 0
 }
 
-// UsesSwiftCounting reports whether instances are counted by swift_retain.
-func (c Class) UsesSwiftCounting(m *mem.Space) bool {
-	const swiftCounting = 2
-	return c.IsSwiftStable(m) && m.U32(c.Addr()+swiftFlags)&swiftCounting != 0
-}
-
 // Extent is the class object with the Swift data before and after it.
 func (c Class) Extent(m *mem.Space) mem.Range {
 	if !c.IsSwift(m) {

@@ -103,9 +103,6 @@ func (e RWE) Properties() ListArray[PropertyList] { return ListArray[PropertyLis
 // Protocols are the protocol lists, newest first.
 func (e RWE) Protocols() ListArray[ProtocolList] { return ListArray[ProtocolList](e + 24) }
 
-// DemangledName is the cached name, or 0.
-func (e RWE) DemangledName(m *mem.Space) mem.Addr { return m.Ptr(mem.Addr(e) + 32) }
-
 // SetDemangledName caches the name.
 func (e RWE) SetDemangledName(m *mem.Space, name mem.Addr) { m.SetPtr(mem.Addr(e)+32, name) }
 

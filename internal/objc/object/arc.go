@@ -88,15 +88,6 @@ func (m *Manager) Autorelease(t *cpu.Thread, obj ID) (ID, error) {
 	return obj, m.addToPool(t, obj)
 }
 
-// RetainAutorelease is objc_retainAutorelease.
-func (m *Manager) RetainAutorelease(t *cpu.Thread, obj ID) (ID, error) {
-	obj, err := m.Retain(t, obj)
-	if err != nil {
-		return 0, err
-	}
-	return m.Autorelease(t, obj)
-}
-
 // BeingStored is what a strong variable holds in the middle of a store, so that
 // a thread that races with it crashes at once and recognizably.
 const BeingStored = 0x400000000000bad0
