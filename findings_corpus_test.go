@@ -35,7 +35,7 @@ func deviceBinary(t *testing.T, name string) string {
 
 func deviceSlice(t *testing.T, b *fixture.Builder, name string) []byte {
 	t.Helper()
-	slice, _ := macho.Pick(must(macho.Slices(b.Read(deviceBinary(t, name))))(t), macho.ARM64)
+	slice, _ := macho.Pick(fixture.Must(macho.Slices(b.Read(deviceBinary(t, name))))(t), macho.ARM64)
 	return slice.Data
 }
 
@@ -57,7 +57,7 @@ func TestCorpusFindings(t *testing.T) {
 			t.Parallel()
 			options := premain.Options{Arch: row.Arch, Platform: row.Platform, NoExec: true}
 			var warnings []string
-			for _, f := range must(premain.Launch(t.Context(), []string{row.In(dir)}, options))(t).Launches[0].Findings {
+			for _, f := range fixture.Must(premain.Launch(t.Context(), []string{row.In(dir)}, options))(t).Launches[0].Findings {
 				switch {
 				case f.Severity == premain.Error:
 					t.Errorf("%s: %s", f.Rule, f.Message)
@@ -78,13 +78,13 @@ func TestCorpusFindings(t *testing.T) {
 // other images, as go-macho reads them.
 func definitionsIn(t *testing.T, file string) (classes, methods map[string]bool) {
 	t.Helper()
-	image := must(gomacho.Open(file))(t)
+	image := fixture.Must(gomacho.Open(file))(t)
 	defer image.Close()
 	classes, methods = map[string]bool{}, map[string]bool{}
-	for _, class := range must(image.GetObjCClasses())(t) {
+	for _, class := range fixture.Must(image.GetObjCClasses())(t) {
 		classes[class.Name] = true
 	}
-	for _, category := range must(image.GetObjCCategories())(t) {
+	for _, category := range fixture.Must(image.GetObjCCategories())(t) {
 		if category.Class == nil || classes[category.Class.Name] {
 			continue
 		}
@@ -115,7 +115,7 @@ func TestCorpusLibraryInsideAnother(t *testing.T) {
 	for _, order := range [][2]string{{"JitsiMeet", "SDWebImage"}, {"SDWebImage", "JitsiMeet"}} {
 		paths := []string{filepath.Dir(deviceBinary(t, order[0])), filepath.Dir(deviceBinary(t, order[1]))}
 		got := map[string][]string{}
-		for _, f := range must(premain.Launch(t.Context(), paths, premain.Options{NoExec: true}))(t).Launches[0].Findings {
+		for _, f := range fixture.Must(premain.Launch(t.Context(), paths, premain.Options{NoExec: true}))(t).Launches[0].Findings {
 			if len(f.Images) == 2 {
 				key := f.Rule + " won by " + f.Winner
 				got[key] = append(got[key], f.Subjects...)
@@ -133,13 +133,13 @@ func TestCorpusLibraryInsideAnother(t *testing.T) {
 func TestCorpusMembersThatNeedTheFlag(t *testing.T) {
 	t.Parallel()
 	b := fixture.New(t, fixture.Target{})
-	archive, linker := b.Write("libOneSignal.a", deviceSlice(t, b, "libOneSignal.a")), must(sdk.NewCompiler(nil))(t).Linker
+	archive, linker := b.Write("libOneSignal.a", deviceSlice(t, b, "libOneSignal.a")), fixture.Must(sdk.NewCompiler(nil))(t).Linker
 	loaded := func(flags ...string) (members []string) {
 		args := []string{
 			"-arch", "arm64", "-platform_version", "ios", "15", "15", "-dylib", "-undefined", "dynamic_lookup", "-why_load",
 			"-u", "_OBJC_CLASS_$_OneSignal", archive, "-o", filepath.Join(b.Dir, "linked"),
 		}
-		said := must(exec.CommandContext(t.Context(), linker, append(args, flags...)...).CombinedOutput())(t)
+		said := fixture.Must(exec.CommandContext(t.Context(), linker, append(args, flags...)...).CombinedOutput())(t)
 		for _, match := range regexp.MustCompile(`forced load of .*\((.+\.o)\)`).FindAllStringSubmatch(string(said), -1) {
 			members = append(members, match[1])
 		}
@@ -148,7 +148,7 @@ func TestCorpusMembersThatNeedTheFlag(t *testing.T) {
 	without := loaded()
 	want := slices.DeleteFunc(loaded("-ObjC"), func(member string) bool { return slices.Contains(without, member) })
 	slices.Sort(want)
-	findings := must(premain.Launch(t.Context(), []string{deviceBinary(t, "libOneSignal.a")}, premain.Options{NoExec: true}))(t).Launches[0].Findings
+	findings := fixture.Must(premain.Launch(t.Context(), []string{deviceBinary(t, "libOneSignal.a")}, premain.Options{NoExec: true}))(t).Launches[0].Findings
 	if len(findings) != 1 || findings[0].Rule != "needs-objc-flag" || !slices.Equal(findings[0].Subjects, want) ||
 		!strings.Contains(findings[0].Details[0], "NSString+OneSignal.o: -[NSString ") {
 		t.Errorf("the linker adds %q with -ObjC, but the findings are %+v", want, findings)

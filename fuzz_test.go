@@ -11,6 +11,7 @@ import (
 
 	"github.com/premain-go/premain"
 	"github.com/premain-go/premain/internal/demo"
+	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/macho/machotest"
 	"github.com/premain-go/premain/internal/render"
 )
@@ -23,7 +24,7 @@ func fuzzDemo(f *testing.F, choose func(machotest.Parts) [][]byte, try func(*tes
 	files := fstest.MapFS{}
 	var parts [][]byte
 	for _, name := range []string{"Demo", "Frameworks/Widgets.framework/Widgets", "Frameworks/Analytics.framework/Analytics", "Info.plist"} {
-		data := must(fs.ReadFile(demo.Files(), demo.App+"/"+name))(f)
+		data := fixture.Must(fs.ReadFile(demo.Files(), demo.App+"/"+name))(f)
 		files[demo.App+"/"+name] = &fstest.MapFile{Data: data}
 		parts = append(parts, choose(machotest.PartsOf(data))...)
 	}

@@ -34,7 +34,7 @@ func TestLoaderLimits(t *testing.T) {
 		return many(count, func(i int) machotest.Edit { return machotest.AddDependency(fmt.Sprint(prefix, i), flags) })
 	}
 	edited := func(data []byte, edits ...machotest.Edit) *fstest.MapFile {
-		return &fstest.MapFile{Data: must(machotest.Rewrite(data, edits...))(t)}
+		return &fstest.MapFile{Data: fixture.Must(machotest.Rewrite(data, edits...))(t)}
 	}
 	chain := func(length int, flags macho.DependencyFlags, more func(i int) machotest.Edit) fstest.MapFS {
 		files := fstest.MapFS{"main": edited(program), fmt.Sprint("lib", length): edited(library)}

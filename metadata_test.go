@@ -168,5 +168,5 @@ func launchWithLog(t *testing.T, path string) (*premain.LaunchReport, string) {
 	t.Helper()
 	var log strings.Builder
 	options := premain.Options{NoExec: true, Env: []string{"OBJC_PRINT_CLASS_SETUP=YES"}, Log: &log}
-	return must(premain.Launch(t.Context(), []string{path}, options))(t).Launches[0], log.String()
+	return fixture.Must(premain.Launch(t.Context(), []string{path}, options))(t).Launches[0], log.String()
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/premain-go/premain"
+	"github.com/premain-go/premain/internal/fixture"
 )
 
 // holdings are what this process has of the host's.
@@ -17,12 +18,12 @@ type holdings struct{ reservedGiB, residentMiB, heapKiB, files, goroutines int }
 func held(t *testing.T) holdings {
 	debug.FreeOSMemory()
 	var reserved, resident int
-	must(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))(t)), &reserved, &resident))(t)
+	fixture.Must(fmt.Sscan(string(fixture.Must(os.ReadFile("/proc/self/statm"))(t)), &reserved, &resident))(t)
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return holdings{
 		reservedGiB: reserved * os.Getpagesize() >> 30, residentMiB: resident * os.Getpagesize() >> 20, heapKiB: int(stats.HeapAlloc >> 10),
-		files: len(must(os.ReadDir("/proc/self/fd"))(t)), goroutines: runtime.NumGoroutine(),
+		files: len(fixture.Must(os.ReadDir("/proc/self/fd"))(t)), goroutines: runtime.NumGoroutine(),
 	}
 }
 
@@ -30,7 +31,7 @@ func TestThousandLaunchesGiveEverythingBack(t *testing.T) {
 	app := savedDemo(t)
 	launch := func(times int) holdings {
 		for range times {
-			must(premain.Launch(t.Context(), []string{app}, premain.Options{}))(t)
+			fixture.Must(premain.Launch(t.Context(), []string{app}, premain.Options{}))(t)
 		}
 		return held(t)
 	}
@@ -41,7 +42,7 @@ func TestThousandLaunchesGiveEverythingBack(t *testing.T) {
 		after.heapKiB > before.heapKiB+256 || after.files > before.files || after.goroutines > before.goroutines+20 {
 		t.Error("the process grew")
 	}
-	if maps := string(must(os.ReadFile("/proc/self/maps"))(t)); strings.Contains(maps, app) {
+	if maps := string(fixture.Must(os.ReadFile("/proc/self/maps"))(t)); strings.Contains(maps, app) {
 		t.Errorf("the app is still mapped:\n%s", maps)
 	}
 }

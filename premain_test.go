@@ -24,16 +24,6 @@ import (
 	"github.com/premain-go/premain/internal/macho/machotest"
 )
 
-func must[T any](v T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return v
-	}
-}
-
 // savedDemo is the path of a copy of the demo app.
 func savedDemo(t *testing.T) string {
 	t.Helper()
@@ -71,14 +61,14 @@ func TestReportsAreRepeatableAndOutliveTheirFiles(t *testing.T) {
 	if err := json.Unmarshal(texts[0], &decoded); err != nil {
 		t.Fatal(err)
 	}
-	if again := must(json.Marshal(decoded))(t); !bytes.Equal(again, texts[0]) {
+	if again := fixture.Must(json.Marshal(decoded))(t); !bytes.Equal(again, texts[0]) {
 		t.Errorf("a round trip changed the report:\n%s", cmp.Diff(string(texts[0]), string(again)))
 	}
 }
 
 func TestEmptyListsAreNotNull(t *testing.T) {
 	program := fixture.New(t, fixture.Target{}).Executable("main", "int main(void) {}")
-	text := string(must(json.Marshal(must(premain.Launch(t.Context(), []string{program}, premain.Options{}))(t)))(t))
+	text := string(fixture.Must(json.Marshal(fixture.Must(premain.Launch(t.Context(), []string{program}, premain.Options{}))(t)))(t))
 	for _, list := range []string{"initializers", "swizzles", "findings"} {
 		if !strings.Contains(text, `"`+list+`":[]`) || strings.Contains(text, ":null") {
 			t.Fatalf("%s is not an empty list, or something is null: %s", list, text)
@@ -88,7 +78,7 @@ func TestEmptyListsAreNotNull(t *testing.T) {
 
 func TestEachProgramIsALaunchInOrder(t *testing.T) {
 	app := savedDemo(t)
-	program := must(os.ReadFile(filepath.Join(app, "Demo")))(t)
+	program := fixture.Must(os.ReadFile(filepath.Join(app, "Demo")))(t)
 	want := []string{"Demo.app"}
 	for i := range 8 {
 		name := fmt.Sprint("Extension", i)
@@ -101,7 +91,7 @@ func TestEachProgramIsALaunchInOrder(t *testing.T) {
 	var log strings.Builder
 	for _, options := range []premain.Options{{}, {Env: []string{"OBJC_PRINT_IMAGES=YES"}, Log: &log}} {
 		var got []string
-		for _, launch := range must(premain.Launch(t.Context(), []string{app}, options))(t).Launches {
+		for _, launch := range fixture.Must(premain.Launch(t.Context(), []string{app}, options))(t).Launches {
 			got = append(got, launch.Root)
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -128,7 +118,7 @@ func TestCanceled(t *testing.T) {
 func TestProgressEndsOnceAndLast(t *testing.T) {
 	var mu sync.Mutex
 	var steps []string
-	must(premain.Diff(t.Context(), demo.App, demo.App, premain.Options{FS: demo.Files(), Progress: func(step string) {
+	fixture.Must(premain.Diff(t.Context(), demo.App, demo.App, premain.Options{FS: demo.Files(), Progress: func(step string) {
 		mu.Lock()
 		defer mu.Unlock()
 		steps = append(steps, step)
@@ -166,7 +156,7 @@ func TestCanceledWhileInitializersRun(t *testing.T) {
 }
 
 func TestUnusableInputIsNamed(t *testing.T) {
-	program := must(fs.ReadFile(demo.Files(), "Demo.app/Demo"))(t)
+	program := fixture.Must(fs.ReadFile(demo.Files(), "Demo.app/Demo"))(t)
 	armv7 := append([]byte("\xce\xfa\xed\xfe\x0c\x00\x00\x00\x09\x00\x00\x00\x02"), make([]byte, 15)...)
 	for name, test := range map[string]struct {
 		content []byte
@@ -204,7 +194,7 @@ func TestEncryptedImageIsNamedAndTheRestIsLaunched(t *testing.T) {
 	if err := machotest.RewriteFile(secret, machotest.Encrypt()); err != nil {
 		t.Fatal(err)
 	}
-	launch := must(premain.Launch(t.Context(), []string{app, secret}, premain.Options{}))(t).Launches[0]
+	launch := fixture.Must(premain.Launch(t.Context(), []string{app, secret}, premain.Options{}))(t).Launches[0]
 	image := launch.Images[len(launch.Images)-1]
 	if !image.Encrypted || image.Classes != 1 || launch.Totals.LoadMethods != 4 {
 		t.Errorf("the image is %+v, and the totals are %+v", image, launch.Totals)
@@ -231,7 +221,7 @@ func loading(t *testing.T, path string) (steps []string) {
 	t.Helper()
 	var log strings.Builder
 	options := premain.Options{NoExec: true, Env: []string{"OBJC_PRINT_REPLACED_METHODS=YES"}, Log: &log}
-	launch := must(premain.Launch(t.Context(), []string{path}, options))(t).Launches[0]
+	launch := fixture.Must(premain.Launch(t.Context(), []string{path}, options))(t).Launches[0]
 	for _, class := range launch.Realized {
 		if class.System {
 			continue
@@ -269,7 +259,7 @@ func TestEveryEncodingLoadsAlike(t *testing.T) {
 		for _, lists := range []string{"-no_objc_relative_method_lists", fixture.RelativeMethodLists} {
 			linked := b.Read(b.Executable("main", loadingSource, "-headerpad", "0x400", lists))
 			for name, edits := range encodings {
-				got := loading(t, b.Write("rewritten", must(machotest.Rewrite(linked, edits...))(t)))
+				got := loading(t, b.Write("rewritten", fixture.Must(machotest.Rewrite(linked, edits...))(t)))
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("%s, %s:\n%s", name, lists, diff)
 				}

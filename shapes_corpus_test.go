@@ -1,11 +1,7 @@
 package premain_test
 
 import (
-	"fmt"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/premain-go/premain"
@@ -37,18 +33,8 @@ func (x xcode) embed(folder string, names ...string) (binaries []string) {
 }
 
 func (x xcode) program(bundle, plistKeys, source string, flags ...string) string {
-	name := strings.TrimSuffix(path.Base(bundle), path.Ext(bundle))
-	x.Write(bundle+"/Info.plist", fmt.Appendf(nil, `<plist version="1.0"><dict><key>CFBundleExecutable</key><string>%s</string>
-		<key>MinimumOSVersion</key><string>%s</string>%s</dict></plist>`, name, x.Version, plistKeys))
-	return x.Build(fixture.Image{
-		Name: bundle + "/" + name, Source: source + "\nint main(void) {}",
-		LinkFlags: slices.Concat([]string{"-rpath", "/usr/lib/swift", "-rpath", "@executable_path/Frameworks", "-headerpad", "0x400"}, flags),
-	})
-}
-
-func (x xcode) framework(folder, name, source string, flags ...string) string {
-	binary := name + ".framework/" + name
-	return x.Dylib(folder+binary, source, append([]string{"-install_name", "@rpath/" + binary, "-headerpad", "0x400"}, flags...)...)
+	rpaths := []string{"-rpath", "/usr/lib/swift", "-rpath", "@executable_path/Frameworks"}
+	return x.Program(bundle, plistKeys, source, append(rpaths, flags...)...)
 }
 
 func (x xcode) edit(file string, edits ...machotest.Edit) {
@@ -74,19 +60,19 @@ func TestCorpusFrameworksInXcodesShapes(t *testing.T) {
 			x.program("Shop.app", "", "", code, "-rpath", "@executable_path")
 		}},
 		"mergeable libraries": {"17.0", 1, func(x xcode) {
-			x.framework(appFrameworks, "SDWebImage", "")
+			x.Framework(appFrameworks, "SDWebImage", "")
 			merged := x.embed("Shop.app/ReexportedBinaries/", "SDWebImage")[0]
 			nested := x.embed(appFrameworks+"Charts.framework/ReexportedBinaries/", "TNSChart", "TNSCore")
-			x.framework(appFrameworks, "TNSChart", "")
-			x.framework(appFrameworks, "TNSCore", "")
-			charts := x.framework(appFrameworks, "Charts", "", "-reexport_library", nested[0], "-reexport_library", nested[1], "-rpath", "@loader_path/ReexportedBinaries")
+			x.Framework(appFrameworks, "TNSChart", "")
+			x.Framework(appFrameworks, "TNSCore", "")
+			charts := x.Framework(appFrameworks, "Charts", "", "-reexport_library", nested[0], "-reexport_library", nested[1], "-rpath", "@loader_path/ReexportedBinaries")
 			x.program("Shop.app", "", "")
 			x.Build(fixture.Image{Name: "Shop.app/Shop", Source: usesImages + "\nint main(void) {}", LinkFlags: []string{
 				"-rpath", "@executable_path/ReexportedBinaries", "-rpath", "@executable_path/Frameworks", merged, x.Stub("@rpath/Charts.framework/" + filepath.Base(charts)),
 			}})
 		}},
 		"stub frameworks": {"17.0", 1, func(x xcode) {
-			x.edit(x.framework(appFrameworks, "Analytics", ""), machotest.SetBuilds(macho.Build{
+			x.edit(x.Framework(appFrameworks, "Analytics", ""), machotest.SetBuilds(macho.Build{
 				Platform: macho.IOS, MinOS: macho.NewVersion(100, 0, 0), SDK: macho.NewVersion(17, 4, 0),
 			}))
 			x.Write(appFrameworks+"Assets.framework/PrivacyInfo.xcprivacy", nil)
@@ -133,7 +119,7 @@ func TestCorpusFrameworksInXcodesShapes(t *testing.T) {
 			x := xcode{fixture.New(t, fixture.Target{Platform: "ios", Version: shape.version}), t}
 			shape.build(x)
 			for _, options := range []premain.Options{{}, {NoExec: true, OSVersion: shape.version}} {
-				launches := must(premain.Launch(t.Context(), []string{filepath.Join(x.Dir, "Shop.app")}, options))(t).Launches
+				launches := fixture.Must(premain.Launch(t.Context(), []string{filepath.Join(x.Dir, "Shop.app")}, options))(t).Launches
 				if len(launches) != shape.launches {
 					t.Errorf("there are %d launches", len(launches))
 				}

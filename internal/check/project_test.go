@@ -3,7 +3,6 @@ package check_test
 import (
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -50,8 +49,7 @@ func (p *project) since(version string) *project {
 
 func (p *project) framework(folder, name, source string, flags ...string) string {
 	p.t.Helper()
-	binary := name + ".framework/" + name
-	return p.Dylib(folder+binary, prelude+source, append([]string{"-install_name", "@rpath/" + binary, "-headerpad", "0x400"}, flags...)...)
+	return p.Framework(folder, name, prelude+source, flags...)
 }
 
 func (p *project) embed(name, source string, flags ...string) string {
@@ -62,13 +60,7 @@ func (p *project) embed(name, source string, flags ...string) string {
 // program builds an app or an extension, and returns its executable.
 func (p *project) program(bundle, source string, flags ...string) string {
 	p.t.Helper()
-	name := strings.TrimSuffix(path.Base(bundle), path.Ext(bundle))
-	p.Write(bundle+"/Info.plist", fmt.Appendf(nil, `<plist version="1.0"><dict><key>CFBundleExecutable</key><string>%s</string>
-		<key>MinimumOSVersion</key><string>%s</string></dict></plist>`, name, p.Version))
-	return p.Build(fixture.Image{
-		Name: bundle + "/" + name, Source: prelude + source + "\nint main(void) {}",
-		LinkFlags: append([]string{"-rpath", "@executable_path/Frameworks", "-headerpad", "0x400"}, flags...),
-	})
+	return p.Program(bundle, "", prelude+source, append([]string{"-rpath", "@executable_path/Frameworks"}, flags...)...)
 }
 
 func (p *project) app(source string, flags ...string) string {

@@ -6,23 +6,14 @@ import (
 	"testing"
 
 	"github.com/premain-go/premain/internal/corpus"
+	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/link"
 	"github.com/premain-go/premain/internal/macho"
 )
 
-func must[T any](v T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return v
-	}
-}
-
 func corpusSlice(t testing.TB, image corpus.Image) []byte {
-	data := must(os.ReadFile(image.In(corpus.Dir(t))))(t)
-	slice, ok := macho.Pick(must(macho.Slices(data))(t), must(macho.ParseArch(image.Arch))(t))
+	data := fixture.Must(os.ReadFile(image.In(corpus.Dir(t))))(t)
+	slice, ok := macho.Pick(fixture.Must(macho.Slices(data))(t), fixture.Must(macho.ParseArch(image.Arch))(t))
 	if !ok {
 		t.Fatalf("no %s slice", image.Arch)
 	}
@@ -78,7 +69,7 @@ func TestCorpusCounts(t *testing.T) {
 
 func TestCorpusNeedsObjCFlag(t *testing.T) {
 	var got []string
-	for _, m := range must(link.Link("libOneSignal.a", oneSignal(t)))(t).Members {
+	for _, m := range fixture.Must(link.Link("libOneSignal.a", oneSignal(t)))(t).Members {
 		if m.NeedsObjCFlag() {
 			got = append(got, m.Name)
 		}
@@ -93,6 +84,6 @@ func BenchmarkLink(b *testing.B) {
 	data := oneSignal(b)
 	b.ReportAllocs()
 	for b.Loop() {
-		must(link.Link("libOneSignal.a", data))(b)
+		fixture.Must(link.Link("libOneSignal.a", data))(b)
 	}
 }

@@ -153,7 +153,7 @@ func relink(t *testing.T, data []byte) {
 	if err != nil {
 		return
 	}
-	fixups := must(must(macho.Parse(image.Data))(t).Fixups())(t)
+	fixups := fixture.Must(fixture.Must(macho.Parse(image.Data))(t).Fixups())(t)
 	if err := fixups.Walk(func(macho.Fixup) {}); err != nil {
 		t.Fatal(err)
 	}

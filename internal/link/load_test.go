@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"testing"
 
+	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/link"
 	"github.com/premain-go/premain/internal/macho"
 )
@@ -21,19 +22,19 @@ const importBase = 1 << 40
 
 func load(t testing.TB, data []byte) *mapped {
 	t.Helper()
-	m := &mapped{linked: must(link.Link("lib.a", data))(t)}
-	m.File = must(macho.Parse(m.linked.Data))(t)
+	m := &mapped{linked: fixture.Must(link.Link("lib.a", data))(t)}
+	m.File = fixture.Must(macho.Parse(m.linked.Data))(t)
 	m.memory = make([]byte, m.VMSize)
 	for _, s := range m.Segments {
 		copy(m.memory[s.Addr:], s.Data)
 	}
-	fixups := must(m.Fixups())(t)
+	fixups := fixture.Must(m.Fixups())(t)
 	m.imports = fixups.Imports
 	targets := make([]uint64, len(m.imports))
 	for i := range targets {
 		targets[i] = importBase + uint64(i)<<20
 	}
-	must(fixups.Apply(m.memory, 0, targets))(t)
+	fixture.Must(fixups.Apply(m.memory, 0, targets))(t)
 	for e, err := range m.Exports() {
 		if found, ok, _ := m.LookupExport(e.Name); err != nil || !ok || found != e.Export {
 			t.Fatalf("export %v: lookup gives %v, walk gives %v", e, found, err)

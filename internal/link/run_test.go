@@ -85,7 +85,7 @@ func TestLinkedCodeRuns(t *testing.T) {
 		}
 		for _, optimization := range []string{"-O0", "-O2"} {
 			data := archive(b, []string{optimization, "-fcommon", "-fexceptions"}, throwingMember, dataMember, objcMember)
-			library := b.Write("libA.dylib", must(link.Link("libA.dylib", data))(t).Data)
+			library := b.Write("libA.dylib", fixture.Must(link.Link("libA.dylib", data))(t).Data)
 			program := b.Executable("main", "void report(int), catcher(void); int main() { report(1); catcher(); }", library)
 			out, err := exec.Command("premain", "run", program).CombinedOutput()
 			if want := "load; one 42 1 1021 6 42; cleanup 7; caught; "; err != nil || strings.ReplaceAll(string(out), "\n", "; ") != want {

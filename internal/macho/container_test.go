@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/macho/machotest"
 )
@@ -54,7 +55,7 @@ func TestFat(t *testing.T) {
 	const second = 1 << 20
 	intel, arm := library(builder(t, "x86_64")), library(builder(t, "arm64"))
 	x86, arm64 := fatEntry{macho.X86_64, 0x1000, 0, intel}, fatEntry{macho.ARM64, second, 0, arm}
-	signed := must(machotest.Rewrite(arm, machotest.SetArch(macho.ARM64E)))(t)
+	signed := fixture.Must(machotest.Rewrite(arm, machotest.SetArch(macho.ARM64E)))(t)
 	for name, c := range map[string]struct {
 		data []byte
 		want macho.Arch
@@ -66,8 +67,8 @@ func TestFat(t *testing.T) {
 		"bare arm64e subtype": {fat(false, 2, x86, fatEntry{macho.ARM64E, second, 0, signed}), macho.ARM64E},
 		"thin":                {intel, macho.X86_64},
 	} {
-		s, _ := macho.Pick(must(macho.Slices(c.data))(t), macho.ARM64E, macho.ARM64, macho.X86_64)
-		equal(t, name, must(macho.Parse(s.Data))(t).Arch, c.want)
+		s, _ := macho.Pick(fixture.Must(macho.Slices(c.data))(t), macho.ARM64E, macho.ARM64, macho.X86_64)
+		equal(t, name, fixture.Must(macho.Parse(s.Data))(t).Arch, c.want)
 	}
 	for want, data := range map[string][]byte{
 		"no slices":             fat(false, 0),
@@ -101,10 +102,10 @@ func TestArchives(t *testing.T) {
 			member("b.o/", anyCPUBitcode) + member("/0", object),
 	} {
 		data := []byte("!<arch>\n" + data)
-		a := must(macho.ParseArchive(data))(t)
+		a := fixture.Must(macho.ParseArchive(data))(t)
 		equal(t, name, []string{a.Members[0].Name, a.Members[1].Name, string(a.Members[1].Data)}, []string{"b.o", long, object})
-		equal(t, name+" index", must(a.Index())(t), []macho.IndexEntry{{Name: "_a", Member: 1}})
-		equal(t, name+" architecture", must(macho.Slices(data))(t)[0].Arch, macho.ARM64)
+		equal(t, name+" index", fixture.Must(a.Index())(t), []macho.IndexEntry{{Name: "_a", Member: 1}})
+		equal(t, name+" architecture", fixture.Must(macho.Slices(data))(t)[0].Arch, macho.ARM64)
 	}
 	for want, data := range map[string]string{
 		"inside a member's header": "a.o",

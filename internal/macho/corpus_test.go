@@ -10,12 +10,13 @@ import (
 	gomacho "github.com/blacktop/go-macho"
 
 	"github.com/premain-go/premain/internal/corpus"
+	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/macho"
 )
 
 func corpusSlice(t testing.TB, image corpus.Image) macho.Slice {
-	data := must(os.ReadFile(image.In(corpus.Dir(t))))(t)
-	slice, ok := macho.Pick(must(macho.Slices(data))(t), must(macho.ParseArch(image.Arch))(t))
+	data := fixture.Must(os.ReadFile(image.In(corpus.Dir(t))))(t)
+	slice, ok := macho.Pick(fixture.Must(macho.Slices(data))(t), fixture.Must(macho.ParseArch(image.Arch))(t))
 	if !ok {
 		t.Fatalf("no %s slice", image.Arch)
 	}
@@ -31,8 +32,8 @@ func TestCorpus(t *testing.T) {
 				checkIndex(t, slice.Data)
 				return
 			}
-			f := must(macho.Parse(slice.Data))(t)
-			if want := must(macho.ParsePlatform(image.Platform))(t); f.Build().Platform != want {
+			f := fixture.Must(macho.Parse(slice.Data))(t)
+			if want := fixture.Must(macho.ParsePlatform(image.Platform))(t); f.Build().Platform != want {
 				t.Errorf("platform is %v, want %v", f.Build().Platform, want)
 			}
 			compareWithGoMacho(t, f)
@@ -42,14 +43,14 @@ func TestCorpus(t *testing.T) {
 
 // checkIndex checks that each symbol of the index is defined by the member that it names.
 func checkIndex(t *testing.T, data []byte) {
-	a := must(macho.ParseArchive(data))(t)
+	a := fixture.Must(macho.ParseArchive(data))(t)
 	defined := map[macho.IndexEntry]bool{}
 	for i, m := range a.Members {
-		for _, s := range must(macho.Parse(m.Data))(t).Symbols() {
+		for _, s := range fixture.Must(macho.Parse(m.Data))(t).Symbols() {
 			defined[macho.IndexEntry{Name: s.Name, Member: i}] = s.Kind() != macho.SymbolUndefined || s.Common()
 		}
 	}
-	index := must(a.Index())(t)
+	index := fixture.Must(a.Index())(t)
 	if len(index) == 0 {
 		t.Error("the index is empty")
 	}
@@ -61,7 +62,7 @@ func checkIndex(t *testing.T, data []byte) {
 }
 
 func compareWithGoMacho(t *testing.T, f *macho.File) {
-	peer := must(gomacho.NewFile(bytes.NewReader(f.Data)))(t)
+	peer := fixture.Must(gomacho.NewFile(bytes.NewReader(f.Data)))(t)
 	var paths []string
 	for _, d := range f.Dependencies {
 		paths = append(paths, d.Path)
@@ -81,7 +82,7 @@ func compareWithGoMacho(t *testing.T, f *macho.File) {
 	}
 
 	var got, want []string
-	x := must(f.Fixups())(t)
+	x := fixture.Must(f.Fixups())(t)
 	err := x.Walk(func(fix macho.Fixup) {
 		if fix.Import == macho.Rebase {
 			if target := f.Base + fix.Value&(1<<56-1); f.SegmentAt(target) == nil && f.SegmentAt(target-1) == nil {
@@ -95,14 +96,14 @@ func compareWithGoMacho(t *testing.T, f *macho.File) {
 		t.Fatal(err)
 	}
 	if f.FixupStyle() == macho.FixupsChained {
-		chains := must(must(peer.DyldChainedFixups())(t).Parse())(t)
+		chains := fixture.Must(fixture.Must(peer.DyldChainedFixups())(t).Parse())(t)
 		for i := range chains.Starts {
 			for _, b := range chains.Starts[i].Binds() {
-				want = append(want, fmt.Sprintf("%#x %s", must(peer.GetVMAddress(b.Offset()))(t), b.Name()))
+				want = append(want, fmt.Sprintf("%#x %s", fixture.Must(peer.GetVMAddress(b.Offset()))(t), b.Name()))
 			}
 		}
 	} else {
-		for _, b := range must(peer.GetBindInfo())(t) {
+		for _, b := range fixture.Must(peer.GetBindInfo())(t) {
 			if b.Kind.String() != "WEAK" {
 				want = append(want, fmt.Sprintf("%#x %s", b.Start+b.SegOffset, b.Name))
 			}

@@ -65,17 +65,17 @@ func TestLoadCommands(t *testing.T) {
 
 func TestEntryPoints(t *testing.T) {
 	b := builder(t, "x86_64")
-	f := must(macho.Parse(b.Read(b.Executable("main", "int main() {}", "-headerpad", "0x400"))))(t)
+	f := fixture.Must(macho.Parse(b.Read(b.Executable("main", "int main() {}", "-headerpad", "0x400"))))(t)
 	main := offsetOf(t, f, "_main")
 	equal(t, "LC_MAIN", f.Entry, macho.Entry{Kind: macho.EntryMain, Offset: main})
 
 	state := make([]uint32, 2+42)
 	state[2+32], state[2+33] = uint32(f.Base+main), uint32(f.Base>>32)
-	both := must(machotest.Rewrite(f.Data, machotest.AddCommand(macho.EncodeCommand(macho.CmdUnixThread, "", state...))))(t)
+	both := fixture.Must(machotest.Rewrite(f.Data, machotest.AddCommand(macho.EncodeCommand(macho.CmdUnixThread, "", state...))))(t)
 	_, err := macho.Parse(both)
 	wantFormatError(t, err, "more than one LC_MAIN")
 	const ignored = 0x7f
-	thread := must(macho.Parse(patched(both, command(f, macho.CmdMain).Offset, ignored)))(t)
+	thread := fixture.Must(macho.Parse(patched(both, command(f, macho.CmdMain).Offset, ignored)))(t)
 	equal(t, "LC_UNIXTHREAD", thread.Entry, macho.Entry{Kind: macho.EntryUnixThread, Offset: main})
 	_, err = macho.Parse(patched(f.Data, command(f, macho.CmdMain).Offset, ignored))
 	wantFormatError(t, err, "neither LC_MAIN")
@@ -83,8 +83,8 @@ func TestEntryPoints(t *testing.T) {
 
 func TestMalformedImages(t *testing.T) {
 	data := library(builder(t, "arm64"))
-	f := must(macho.Parse(data))(t)
-	edited := func(edit machotest.Edit) []byte { return must(machotest.Rewrite(data, edit))(t) }
+	f := fixture.Must(macho.Parse(data))(t)
+	edited := func(edit machotest.Edit) []byte { return fixture.Must(machotest.Rewrite(data, edit))(t) }
 	repeated := func(cmd macho.Cmd) []byte { return edited(machotest.AddCommand(command(f, cmd).Data)) }
 	text, linkedit := uint64(macho.HeaderSize), uint64(bytes.Index(data, []byte("__LINKEDIT"))-8)
 	for want, data := range map[string][]byte{
@@ -121,7 +121,7 @@ func TestMalformedImages(t *testing.T) {
 
 func TestSymbolsAndExports(t *testing.T) {
 	fixture.Each(t, func(t *testing.T, b *fixture.Builder) {
-		f := must(macho.Parse(library(b)))(t)
+		f := fixture.Must(macho.Parse(library(b)))(t)
 		hidden, own := offsetOf(t, f, "_hidden"), offsetOf(t, f, "_own")
 		s, _ := f.SymbolAt(hidden + 1)
 		equal(t, "nearest symbol", s.Name, "_hidden")
@@ -134,7 +134,7 @@ func TestSymbolsAndExports(t *testing.T) {
 
 		var names []string
 		for e, err := range f.Exports() {
-			names = append(names, must(e, err)(t).Name)
+			names = append(names, fixture.Must(e, err)(t).Name)
 			equal(t, e.Name, e.Offset, offsetOf(t, f, e.Name))
 			equal(t, e.Name+" kind", []bool{e.Weak(), e.ThreadLocal(), e.Absolute()}, []bool{e.Name == "_soft", e.Name == "_local", false})
 		}
@@ -181,11 +181,11 @@ func TestTries(t *testing.T) {
 func TestNames(t *testing.T) {
 	for p := macho.MacOS; p <= macho.VisionOSSimulator; p++ {
 		var got macho.Platform
-		if err := got.UnmarshalText(must(p.MarshalText())(t)); err != nil || got != p || must(macho.ParsePlatform(p.Title()))(t) != p {
+		if err := got.UnmarshalText(fixture.Must(p.MarshalText())(t)); err != nil || got != p || fixture.Must(macho.ParsePlatform(p.Title()))(t) != p {
 			t.Errorf("%v became %v, %v", p, got, err)
 		}
 	}
-	equal(t, "simulator", must(macho.ParsePlatform("xros-sim"))(t).Device(), macho.VisionOS)
+	equal(t, "simulator", fixture.Must(macho.ParsePlatform("xros-sim"))(t).Device(), macho.VisionOS)
 	equal(t, "unknown", []string{macho.Platform(99).Title(), macho.Arch(1 << 32).String()}, []string{"platform(99)", "cpu(0x1,0x0)"})
 	for text, want := range map[string]string{"17": "17.0", "17.4": "17.4", "10.15.7": "10.15.7", "": "", "1.256": "", "1.2.3.4": "", "x": ""} {
 		v, err := macho.ParseVersion(text)

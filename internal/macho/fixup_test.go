@@ -16,7 +16,7 @@ import (
 func TestFixupsMatchTheSource(t *testing.T) {
 	fixture.Each(t, func(t *testing.T, b *fixture.Builder) {
 		data := library(b)
-		f := must(macho.Parse(data))(t)
+		f := fixture.Must(macho.Parse(data))(t)
 		slots, table, own := applied(t, f), offsetOf(t, f, "_table"), offsetOf(t, f, "_own")
 		for i, want := range map[uint64]string{
 			0: fmt.Sprintf("%#x", own+5), 1: "_environ+0 weak=false", 2: "_environ+7 weak=false",
@@ -33,7 +33,7 @@ func TestFixupsMatchTheSource(t *testing.T) {
 func TestEveryEncodingGivesTheSameMemory(t *testing.T) {
 	fixture.Each(t, func(t *testing.T, b *fixture.Builder) {
 		data := b.Read(b.Executable("main", librarySource+"int main() {}", "-headerpad", "0x400"))
-		want := applied(t, must(macho.Parse(data))(t))
+		want := applied(t, fixture.Must(macho.Parse(data))(t))
 		for _, format := range []macho.PointerFormat{1, 2, 6, 9, 12} {
 			for importFormat := 1; importFormat <= 3; importFormat++ {
 				got := applied(t, rewrite(t, data, machotest.Chain(format, importFormat)))
@@ -46,7 +46,7 @@ func TestEveryEncodingGivesTheSameMemory(t *testing.T) {
 		equal(t, "classic", applied(t, classic), want)
 		for _, name := range []string{"_own", "_soft", "_hidden"} {
 			got, _, _ := classic.LookupExport(name)
-			want, _, _ := must(macho.Parse(data))(t).LookupExport(name)
+			want, _, _ := fixture.Must(macho.Parse(data))(t).LookupExport(name)
 			equal(t, "export from the symbol table", got, want)
 		}
 	})
@@ -67,18 +67,18 @@ func dataSegment(f *macho.File) byte {
 
 func TestOpcodesThatLLDDoesNotWrite(t *testing.T) {
 	data := library(builder(t, "arm64"))
-	f := must(macho.Parse(data))(t)
+	f := fixture.Must(macho.Parse(data))(t)
 	seg, start := dataSegment(f), f.Segment("__DATA").Addr
 	bind := slices.Concat([]byte{0x3e, 0x40, '_', 'a', 0, 0x70 | seg, 0, 0xc0, 2, 8, 0xb1, 0x3f, 0xa0}, binary.AppendUvarint(nil, ^uint64(15)), []byte{0x90})
 	weak := []byte{0x48, '_', 's', 0, 0x40, '_', 'w', 0, 0x70 | seg, 0, 0x90}
 	f = rewrite(t, data, machotest.SetOpcodes(nil, bind, weak, nil))
-	x := must(f.Fixups())(t)
+	x := fixture.Must(f.Fixups())(t)
 	equal(t, "imports", x.Imports, []macho.Import{
 		{Name: "_a", Ordinal: macho.OrdinalFlat}, {Name: "_a", Ordinal: macho.OrdinalMainExecutable},
 		{Name: "_w", Ordinal: macho.OrdinalWeakDefinition, Coalesce: true},
 	})
 	image := mapImage(f)
-	counts := must(x.Apply(image, 0, []uint64{111, 222, macho.Unbound}))(t)
+	counts := fixture.Must(x.Apply(image, 0, []uint64{111, 222, macho.Unbound}))(t)
 	equal(t, "counts", counts, macho.FixupCounts{Binds: 5, DirtyPages: 1})
 	for off, want := range map[uint64]uint64{0: 111, 16: 111, 32: 111, 48: 222, 40: 222} {
 		equal(t, fmt.Sprint("slot ", off), le.Uint64(image[start+off:]), want)
@@ -98,7 +98,7 @@ func fixupError(f *macho.File) error {
 
 func TestHostileOpcodes(t *testing.T) {
 	data := library(builder(t, "arm64"))
-	seg := dataSegment(must(macho.Parse(data))(t))
+	seg := dataSegment(fixture.Must(macho.Parse(data))(t))
 	huge, back := binary.AppendUvarint(nil, 1<<62), binary.AppendUvarint(nil, ^uint64(7))
 	symbol := []byte{0x40, 'a', 0, 0x70 | seg, 0}
 	for _, c := range []struct {
@@ -127,7 +127,7 @@ func TestHostileOpcodes(t *testing.T) {
 
 func TestDamagedChains(t *testing.T) {
 	data := library(builder(t, "x86_64"))
-	f := must(macho.Parse(data))(t)
+	f := fixture.Must(macho.Parse(data))(t)
 	header := uint64(le.Uint32(command(f, macho.CmdChainedFixups).Data[8:]))
 	slot := offsetOf(t, f, "_table")
 	for _, c := range []struct {
@@ -141,20 +141,20 @@ func TestDamagedChains(t *testing.T) {
 		{slot + 4, 0xfff << 19, "leaves its page"},
 		{slot + 8, 0xffff, "import is out of range"},
 	} {
-		wantFormatError(t, fixupError(must(macho.Parse(patched(data, c.at, uint32(c.value))))(t)), c.want)
+		wantFormatError(t, fixupError(fixture.Must(macho.Parse(patched(data, c.at, uint32(c.value))))(t)), c.want)
 	}
 }
 
 func TestRandomAddendsSurviveSLEB(t *testing.T) {
 	data := library(builder(t, "arm64"))
 	random := rand.New(rand.NewPCG(1, 2))
-	bind := []byte{0x40, 'a', 0, 0x70 | dataSegment(must(macho.Parse(data))(t)), 0}
+	bind := []byte{0x40, 'a', 0, 0x70 | dataSegment(fixture.Must(macho.Parse(data))(t)), 0}
 	var got, want []int64
 	for range 1000 {
 		v := int64(random.Uint64()) >> random.IntN(64)
 		want, bind = append(want, v), append(macho.AppendSLEB(append(bind, macho.BindSetAddend), v), macho.BindDo)
 	}
-	x := must(rewrite(t, data, machotest.SetOpcodes(nil, bind, nil, nil)).Fixups())(t)
+	x := fixture.Must(rewrite(t, data, machotest.SetOpcodes(nil, bind, nil, nil)).Fixups())(t)
 	if err := x.Walk(func(fix macho.Fixup) { got = append(got, int64(fix.Value)) }); err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +166,7 @@ func BenchmarkApply(b *testing.B) {
 	for _, style := range []fixture.Fixups{fixture.Chained, fixture.Opcodes} {
 		b.Run(string(style), func(b *testing.B) {
 			build := fixture.New(b, fixture.Target{Arch: "arm64", Fixups: style})
-			f := must(macho.Parse(build.Read(build.Dylib("libA.dylib",
+			f := fixture.Must(macho.Parse(build.Read(build.Dylib("libA.dylib",
 				`extern char environ[]; static char a; struct { void *p[4]; long gap; void *q; } table[] = {[0 ... 39999] = {{&a, &a, &a, &a}, 1, environ}};`))))(b)
 			fresh := mapImage(f)
 			image := bytes.Clone(fresh)
@@ -174,8 +174,8 @@ func BenchmarkApply(b *testing.B) {
 				b.StopTimer()
 				copy(image, fresh)
 				b.StartTimer()
-				x := must(f.Fixups())(b)
-				must(x.Apply(image, 1<<32, make([]uint64, len(x.Imports))))(b)
+				x := fixture.Must(f.Fixups())(b)
+				fixture.Must(x.Apply(image, 1<<32, make([]uint64, len(x.Imports))))(b)
 			}
 		})
 	}

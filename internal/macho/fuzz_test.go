@@ -62,7 +62,7 @@ func seeds(t testing.TB) [][]byte {
 		[]byte("!<arch>\n" + member("/", "\x00\x00\x00\x01\x00\x00\x00\x50_f\x00") + member("a.o", string(b.Read(b.Object("a.o", source))))),
 	}
 	for _, edit := range []machotest.Edit{machotest.Chain(6, 1), machotest.Chain(12, 3), machotest.Thread(), machotest.Classic()} {
-		all = append(all, must(machotest.Rewrite(data, edit))(t))
+		all = append(all, fixture.Must(machotest.Rewrite(data, edit))(t))
 	}
 	return all
 }
@@ -98,6 +98,6 @@ func FuzzTables(f *testing.F) {
 	data := seeds(f)[0]
 	f.Add([]byte{0x22, 0, 0x52}, []byte{0x40, 'a', 0, 0x72, 0, 0xc0, 2, 0}, []byte("\x00\x01a\x00\x05\x02\x00\x07\x00"))
 	f.Fuzz(func(t *testing.T, rebase, bind, trie []byte) {
-		readFile(t, must(machotest.Rewrite(data, machotest.SetOpcodes(rebase, bind, nil, nil), machotest.SetExportTrie(trie)))(t))
+		readFile(t, fixture.Must(machotest.Rewrite(data, machotest.SetOpcodes(rebase, bind, nil, nil), machotest.SetExportTrie(trie)))(t))
 	})
 }

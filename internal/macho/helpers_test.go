@@ -16,16 +16,6 @@ import (
 
 var le = binary.LittleEndian
 
-func must[T any](v T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return v
-	}
-}
-
 func equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -62,7 +52,7 @@ func builder(t testing.TB, arch string) *fixture.Builder {
 
 func rewrite(t testing.TB, data []byte, edits ...machotest.Edit) *macho.File {
 	t.Helper()
-	return must(macho.Parse(must(machotest.Rewrite(data, edits...))(t)))(t)
+	return fixture.Must(macho.Parse(fixture.Must(machotest.Rewrite(data, edits...))(t)))(t)
 }
 
 func mapImage(f *macho.File) []byte {
@@ -79,13 +69,13 @@ func mapImage(f *macho.File) []byte {
 func applied(t testing.TB, f *macho.File) map[uint64]string {
 	t.Helper()
 	const base, imports = 0x7_0000_0000, 0x100_0000_0000
-	x := must(f.Fixups())(t)
+	x := fixture.Must(f.Fixups())(t)
 	targets := make([]uint64, len(x.Imports))
 	for i := range targets {
 		targets[i] = imports + uint64(i)<<24 + 1<<23
 	}
 	image := mapImage(f)
-	must(x.Apply(image, base, targets))(t)
+	fixture.Must(x.Apply(image, base, targets))(t)
 	slots := map[uint64]string{}
 	err := x.Walk(func(fix macho.Fixup) {
 		if v := le.Uint64(image[fix.Offset:]); v&imports == 0 {

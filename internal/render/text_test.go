@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/premain-go/premain/internal/event"
+	"github.com/premain-go/premain/internal/fixture"
 	"github.com/premain-go/premain/internal/report"
 )
 
@@ -101,30 +102,10 @@ func TestSummaryFitsANarrowTerminal(t *testing.T) {
 	}
 }
 
-// fill sets every string below a value, and gives every list one element.
-func fill(v reflect.Value, text string) {
-	switch v.Kind() {
-	case reflect.String:
-		v.SetString(text)
-	case reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		fill(v.Elem(), text)
-	case reflect.Slice:
-		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		fill(v.Index(0), text)
-	case reflect.Struct:
-		for _, field := range v.Fields() {
-			if field.CanSet() {
-				fill(field, text)
-			}
-		}
-	}
-}
-
 func TestNoNameActsOnATerminal(t *testing.T) {
 	const hostile = "名\x1b[2J\r\u009b\u202e\x7f\U000e0041"
 	var l report.Launch
-	fill(reflect.ValueOf(&l).Elem(), hostile)
+	fixture.Fill(reflect.ValueOf(&l).Elem(), hostile)
 	var document strings.Builder
 	if err := JSON(&document, l); err != nil {
 		t.Fatal(err)

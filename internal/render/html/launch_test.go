@@ -16,21 +16,6 @@ import (
 	"github.com/premain-go/premain/internal/render/html"
 )
 
-// fill gives every string below a value this text, and every list one element.
-func fill(v reflect.Value, text string) {
-	switch v.Kind() {
-	case reflect.String:
-		v.SetString(text)
-	case reflect.Slice:
-		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		fill(v.Index(0), text)
-	case reflect.Struct:
-		for _, field := range v.Fields() {
-			fill(field, text)
-		}
-	}
-}
-
 // A list that is added to the report's effects must be added to the page too.
 func testEveryEffect(t *testing.T, b browser) {
 	report, err := premain.Launch(t.Context(), []string{demo.App}, premain.Options{FS: demo.Files()})
@@ -39,7 +24,7 @@ func testEveryEffect(t *testing.T, b browser) {
 	for field, value := range reflect.ValueOf(&report.Launches[0].Initializers[0].Effects).Elem().Fields() {
 		if value.Kind() == reflect.Slice {
 			want = append(want, "<i>"+field.Name+"</i>")
-			fill(value, want[len(want)-1])
+			fixture.Fill(value, want[len(want)-1])
 		}
 	}
 	page, err := html.Page(report, dump.Join())
