@@ -3,6 +3,7 @@ package dyld
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/premain-go/premain/internal/event"
@@ -34,8 +35,14 @@ type binder struct {
 }
 
 func (op *operation) resolveImports() error {
+	// This reads only the files, so another core can fill the memory meanwhile.
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	added := op.added()
+	reading.Go(func() { op.readIn(added) })
+
 	unknownExports := op.hasUnknownExports()
-	for _, image := range op.added() {
+	for _, image := range added {
 		if image.File == nil {
 			continue
 		}

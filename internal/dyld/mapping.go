@@ -63,7 +63,7 @@ func (l *Loader) mapImage(image *Image, c *candidate) (err error) {
 	image.ranges = []mem.Range{{Start: image.Header, End: image.Header + mem.Addr(file.VMSize)}}
 	image.Sections = make([]Section, 0, len(file.Sections))
 	for i := range file.Segments {
-		if s := &file.Segments[i]; s.Size > 0 && s.Addr >= file.Base {
+		if s := &file.Segments[i]; isMapped(file, s) {
 			if err := l.mapSegment(image, c, s); err != nil {
 				return errors.Join(err, l.unmap(image))
 			}
@@ -89,9 +89,7 @@ func (l *Loader) mapSegment(image *Image, c *candidate, s *macho.Segment) error 
 	}
 	switch {
 	case perm&mem.Write != 0:
-		// Fixups write to nearly every page of data, and one copy is far cheaper
-		// than a copy-on-write fault for each.
-		return l.mem.MapCopy(start, s.Size, s.Data, perm)
+		return l.mem.Map(start, s.Size, perm) // see readIn
 	case s.Name == "__LINKEDIT" && l.config.Machine.Engine == nil:
 		return nil // only guest code reads it there
 	}
@@ -101,6 +99,26 @@ func (l *Loader) mapSegment(image *Image, c *candidate, s *macho.Segment) error 
 	}
 	return l.mem.MapFile(start, s.Size, s.Data, backing, int64(c.slice.Offset+s.Offset), perm)
 }
+
+// readIn fills the writable segments of new images. Fixups write to nearly every
+// page of them, and one copy is far cheaper than a copy-on-write fault for each.
+// It also asks for the names that the runtime is about to read.
+func (l *Loader) readIn(images []*Image) {
+	for _, image := range images {
+		if image.File == nil {
+			continue
+		}
+		for i := range image.File.Segments {
+			if s := &image.File.Segments[i]; isMapped(image.File, s) && mem.Perm(s.Prot)&mem.Write != 0 {
+				l.mem.Fill(image.Slide+mem.Addr(s.Addr), s.Data[:min(uint64(len(s.Data)), s.Size)])
+			}
+		}
+		l.mem.WillRead(image.Section("__TEXT", "__objc_classname"))
+		l.mem.WillRead(image.Section("__TEXT", "__objc_methname"))
+	}
+}
+
+func isMapped(file *macho.File, s *macho.Segment) bool { return s.Size > 0 && s.Addr >= file.Base }
 
 // hideEncrypted makes ciphertext unreadable, so that nothing takes it for names
 // or code. The load commands are never encrypted.

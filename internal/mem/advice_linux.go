@@ -10,6 +10,8 @@ func prefault(pages []byte) {
 	_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE)
 }
 
+func readAhead(pages []byte) { _ = unix.Madvise(pages, unix.MADV_POPULATE_READ) }
+
 func preferHugePages(pages []byte) {
 	if len(pages) >= hugePageSize {
 		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE)

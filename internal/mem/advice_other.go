@@ -3,4 +3,5 @@
 package mem
 
 func prefault([]byte)        {}
+func readAhead([]byte)       {}
 func preferHugePages([]byte) {}

@@ -68,11 +68,23 @@ func (s *Space) MapCopy(a Addr, size uint64, content []byte, perm Perm) error {
 	if err := commit(s.hostPages(r)); err != nil {
 		return err
 	}
-	if content = content[:min(uint64(len(content)), size)]; len(content) > 0 {
-		prefault(s.hostPages(Range{a, a + Addr(len(content))}))
+	s.Fill(a, content[:min(uint64(len(content)), size)])
+	return s.setPerms(r, perm|mapped, ReadWrite)
+}
+
+// Fill copies content into pages that Map has made writable, and that nothing has touched.
+func (s *Space) Fill(a Addr, content []byte) {
+	if r := (Range{a, a + Addr(len(content))}); r.Size() > 0 {
+		prefault(s.hostPages(r))
 		copy(s.host(r), content)
 	}
-	return s.setPerms(r, perm|mapped, ReadWrite)
+}
+
+// WillRead says that most of a mapped range is about to be read.
+func (s *Space) WillRead(r Range) {
+	if r.Start < r.End && r.End <= Top {
+		readAhead(s.hostPages(r))
+	}
 }
 
 // MapFile is MapCopy for content that is the bytes at offset in file. Where the
