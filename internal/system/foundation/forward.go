@@ -34,7 +34,7 @@ func (c Call) absentMethod(receiver ID, sel layout.Sel, stret bool) (method Abse
 	side := layout.SideOf(c.Mem, cls)
 	// A method whose implementation is _objc_msgForward is there, and asks to be forwarded.
 	// Any other is an override that has called super.
-	if found, _ := c.objects.FindMethod(cls, sel); found != 0 && c.isForwarder(c.objects.Runtime.IMP(found)) {
+	if found, _ := c.objects.FindMethod(cls, sel); found != 0 && c.isForwarder(c.objects.IMP(found)) {
 		return method, false
 	}
 	method = AbsentMethod{Receiver: receiver, Sel: sel, Stret: stret}
@@ -112,7 +112,7 @@ func (c Call) isForwarder(imp mem.Addr) bool {
 func (c Call) forwardsInvocations(receiver ID) bool {
 	cls := c.objects.GetClass(receiver)
 	method, _ := c.objects.FindMethod(cls, c.objects.Sel("forwardInvocation:"))
-	return method != 0 && !c.Machine.Traps().Contains(c.objects.Runtime.IMP(method))
+	return method != 0 && !c.Machine.Traps().Contains(c.objects.IMP(method))
 }
 
 func (c Call) mustImplement(receiver ID, selector, consequence string) bool {

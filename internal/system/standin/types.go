@@ -71,7 +71,7 @@ func blur(types string) string {
 			return ""
 		}
 		switch types = rest; {
-		case strings.Contains("cCsSiIlLQfd", first[:1]):
+		case strings.ContainsAny(first[:1], "cCsSiIlLQfd"):
 			first = "q"
 		case first[0] == '^':
 			first = "^v"
