@@ -38,18 +38,14 @@ func (s *StandIn) supplyList(cls layout.Class) {
 // namedSelectors has the selectors that the user's images refer to, by their keys in the index.
 type namedSelectors struct {
 	byKey map[string][]layout.Sel
-	seen  map[*objc.Image]bool
+	seen  imagesRead
 }
 
 func (n *namedSelectors) read(rt *objc.Runtime) {
 	if n.seen == nil {
-		n.byKey, n.seen = map[string][]layout.Sel{}, map[*objc.Image]bool{}
+		n.byKey, n.seen = map[string][]layout.Sel{}, imagesRead{}
 	}
-	for _, image := range rt.Images() {
-		if image.IsSystem || n.seen[image] {
-			continue
-		}
-		n.seen[image] = true
+	for _, image := range n.seen.unread(rt) {
 		// The runtime has been through these references, and has told of any damage.
 		_ = mem.Try(func() {
 			for entry := range image.Entries(rt.Mem, "__objc_selrefs") {

@@ -190,7 +190,7 @@ func (s *StandIn) add(cls layout.Class, sel layout.Sel, types string) layout.Met
 // Last colons are dropped, since SDKs are careless of them in markers that are never sent.
 type ownMethods struct {
 	bySelector map[string]classList
-	read       map[*objc.Image]bool
+	read       imagesRead
 }
 
 type classList []layout.Class
@@ -201,17 +201,14 @@ func (list classList) includes(wanted func(layout.Class) bool) bool {
 
 func (o *ownMethods) implementors(rt *objc.Runtime, selector string) classList {
 	if o.read == nil {
-		o.bySelector, o.read = map[string]classList{}, map[*objc.Image]bool{}
+		o.bySelector, o.read = map[string]classList{}, imagesRead{}
 	}
-	for _, image := range rt.Images() {
-		if !image.IsSystem && !o.read[image] {
-			o.read[image] = true
-			rt.EachCompiledMethod(image, func(method objc.CompiledMethod) {
-				if name := strings.TrimRight(method.Name(rt.Mem), ":"); method.Class == 0 || !method.Class.IsStub(rt.Mem) {
-					o.bySelector[name] = append(o.bySelector[name], method.Class)
-				}
-			})
-		}
+	for _, image := range o.read.unread(rt) {
+		rt.EachCompiledMethod(image, func(method objc.CompiledMethod) {
+			if name := strings.TrimRight(method.Name(rt.Mem), ":"); method.Class == 0 || !method.Class.IsStub(rt.Mem) {
+				o.bySelector[name] = append(o.bySelector[name], method.Class)
+			}
+		})
 	}
 	return o.bySelector[strings.TrimRight(selector, ":")]
 }

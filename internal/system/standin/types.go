@@ -21,7 +21,7 @@ type shape struct {
 // hookTypes has the user's methods that take or return a number or a pointer.
 type hookTypes struct {
 	byShape map[shape][]typedHead
-	read    map[*objc.Image]bool
+	read    imagesRead
 }
 
 type typedHead struct{ head, types string }
@@ -45,13 +45,9 @@ func (h *hookTypes) refine(rt *objc.Runtime, sel layout.Sel, types string) strin
 
 func (h *hookTypes) readNew(rt *objc.Runtime) {
 	if h.read == nil {
-		h.byShape, h.read = map[shape][]typedHead{}, map[*objc.Image]bool{}
+		h.byShape, h.read = map[shape][]typedHead{}, imagesRead{}
 	}
-	for _, image := range rt.Images() {
-		if image.IsSystem || h.read[image] {
-			continue
-		}
-		h.read[image] = true
+	for _, image := range h.read.unread(rt) {
 		rt.EachCompiledMethod(image, func(method objc.CompiledMethod) {
 			types := method.Types(rt.Mem)
 			if blurred := blur(types); isBlurred(blurred) {
