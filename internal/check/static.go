@@ -14,6 +14,7 @@ import (
 	"github.com/premain-go/premain/internal/link"
 	"github.com/premain-go/premain/internal/macho"
 	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc"
 	"github.com/premain-go/premain/internal/objc/layout"
 	"github.com/premain-go/premain/internal/report"
 	"github.com/premain-go/premain/internal/system/index"
@@ -186,7 +187,7 @@ func (c *Checker) sendersOf(methods map[string]droppedMethod, archive *dyld.Imag
 		}
 		// The runtime has been through these references, and has told of any damage.
 		_ = mem.Try(func() {
-			for sel := range img.Entries(m, "__objc_selrefs") {
+			for sel := range img.Entries(m, objc.SelectorRefs) {
 				if d, ok := methods[layout.Sel(sel).Name(m)]; ok && !usesSystemMethod(image, d.selector) {
 					senders.add(image, d.name)
 					members[d.member] = true

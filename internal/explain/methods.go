@@ -154,9 +154,12 @@ func (e *Explainer) of(d definitions, selector string) []*Method {
 
 func (m *Method) ref() MethodRef { return MethodRef{m.Name, m.Image} }
 
+// IsLoad reports whether the method is a +load.
+func (m *Method) IsLoad() bool { return m.Selector == "load" && m.Name[0] == '+' }
+
 // isCalledDirectly reports whether the runtime calls each class's own, with no lookup.
 func (m *Method) isCalledDirectly() bool {
-	return m.Selector == "load" && m.Name[0] == '+' || strings.HasPrefix(m.Selector, ".cxx_")
+	return m.IsLoad() || strings.HasPrefix(m.Selector, ".cxx_")
 }
 
 func shadow(methods []*Method) {

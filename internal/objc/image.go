@@ -21,7 +21,7 @@ const (
 	NonLazyCategoryList = "__objc_nlcatlist"
 	ProtocolList        = "__objc_protolist"
 	StubList            = "__objc_stublist"
-	selectorRefs        = "__objc_selrefs"
+	SelectorRefs        = "__objc_selrefs"
 	classRefs           = "__objc_classrefs"
 	superRefs           = "__objc_superrefs"
 	protocolRefs        = "__objc_protorefs"

@@ -111,7 +111,7 @@ func (rt *Runtime) firstTime(batch []*Image) {
 	}
 	// A damaged section size must not cost memory.
 	const maxHint = 1 << 20
-	rt.initSelectors(min(total(selectorRefs), maxHint))
+	rt.initSelectors(min(total(SelectorRefs), maxHint))
 	rt.classes.named = make(map[string]layout.Class, min(total(ClassList), maxHint))
 	rt.protocols = make(map[string]layout.Protocol, min(total(ProtocolList), maxHint))
 	rt.plainIsaOnly = rt.forbidsNonPointerIsa()
@@ -132,7 +132,7 @@ func (rt *Runtime) forbidsNonPointerIsa() bool {
 // uniqueSelectorRefs makes equal names in different images one selector. Small
 // method lists name their methods through these references, so it comes first.
 func (rt *Runtime) uniqueSelectorRefs(_ *cpu.Thread, batch []*Image) error {
-	return rt.eachSlot(batch, selectorRefs, func(img *Image, slot mem.Addr) error {
+	return rt.eachSlot(batch, SelectorRefs, func(img *Image, slot mem.Addr) error {
 		name := rt.Mem.Ptr(slot)
 		if sel := mem.Addr(rt.uniqueSel(name, img.IsBundle)); sel != name {
 			rt.Mem.SetPtr(slot, sel)

@@ -115,7 +115,7 @@ func (x explained) winner(l *explain.Lookup) {
 	if len(l.Unseen) > 0 {
 		x.fact("Unless", plain.of(strings.Join(l.Unseen, " or ")+" overrides it, which only a device can tell"))
 	}
-	if m.Selector == "load" && m.Name[0] == '+' {
+	if m.IsLoad() {
 		x.fact("At launch", plain.of("the runtime calls each +load directly, a class's before its categories', so none is lost"))
 	}
 }
@@ -133,7 +133,7 @@ func verdictOf(m *explain.Method, found bool) span {
 		return green.of("wins")
 	case m.ShadowedBy != nil:
 		return yellow.of("shadowed")
-	case m.Selector == "load" && m.Name[0] == '+':
+	case m.IsLoad():
 		return faint.of("loses")
 	}
 	return faint.of("overridden")

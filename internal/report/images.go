@@ -95,7 +95,7 @@ func countsOf(image *dyld.Image) Counts {
 		Protocols:         entries(objc.ProtocolList),
 		NonLazyClasses:    entries(objc.NonLazyClassList),
 		NonLazyCategories: entries(objc.NonLazyCategoryList),
-		SelectorRefs:      entries("__objc_selrefs"),
+		SelectorRefs:      entries(objc.SelectorRefs),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/premain-go/premain/internal/mem"
+	"github.com/premain-go/premain/internal/objc"
 )
 
 // A made-up value can outlive the code that was given it, but other code can only
@@ -174,7 +175,7 @@ func (c *scanner) name(addr mem.Addr) (imported mem.Addr) {
 			switch section.Name {
 			case "__data", "__bss", "__common":
 				c.variables[addr] = true
-			case "__objc_selrefs":
+			case objc.SelectorRefs:
 				c.selectors = append(c.selectors, m.CString(m.Ptr(addr)))
 			case "__got":
 				imported = m.Ptr(addr)

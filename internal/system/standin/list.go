@@ -48,7 +48,7 @@ func (n *namedSelectors) read(rt *objc.Runtime) {
 	for _, image := range n.seen.unread(rt) {
 		// The runtime has been through these references, and has told of any damage.
 		_ = mem.Try(func() {
-			for entry := range image.Entries(rt.Mem, "__objc_selrefs") {
+			for entry := range image.Entries(rt.Mem, objc.SelectorRefs) {
 				sel := layout.Sel(entry)
 				if key := index.KeyOf(sel.Name(rt.Mem)); !slices.Contains(n.byKey[key], sel) {
 					n.byKey[key] = append(n.byKey[key], sel)
