@@ -122,6 +122,8 @@ func TestLookup(t *testing.T) {
 		"+NSString stringWithUTF8String:":         "NSString @@:*",
 		"+NSMutableString stringWithFormat:":      "NSString @@:@",
 		"-UIView release":                         "NSObject v@:",
+		"-UIButton passThroughParent":             "", // NativeScript's own
+		"+NSMutableString atob:":                  "",
 		"+UIApplication sharedApplication":        "UIApplication @@:",
 	} {
 		name, selector, _ := strings.Cut(method[1:], " ")

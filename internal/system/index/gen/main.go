@@ -48,7 +48,7 @@ func generate(output string) error {
 		}
 		s.parse(module, string(text))
 	}
-	s.addOmitted()
+	s.correct()
 	return os.WriteFile(output, s.encode(), 0o644)
 }
 

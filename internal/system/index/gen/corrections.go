@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 // omitted has, in the declarations' own syntax, the well-known methods that
 // they leave out because JavaScript cannot call them: variadic ones, and those
 // of manual reference counting.
@@ -18,7 +20,26 @@ var omitted = map[string][]string{
 	},
 }
 
-func (s *sdk) addOmitted() {
+// foreign has the methods of NativeScript's own categories, which the declarations
+// list among the system's with no mark.
+var foreign = map[string][]string{
+	"NSData":       {"dataWithContentsOfFileCompletion", "writeToFileAtomicallyCompletion"},
+	"NSFileHandle": {"appendDataCompletion", "fileHandleWithDataCompletion"},
+	"NSString":     {"atob", "btoa", "stringWithContentsOfFileEncodingCompletion", "writeToFileAtomicallyEncodingCompletion"},
+	"UIImage": {
+		"tns_decodeImageWidthContentsOfFileCompletion", "tns_decodeImageWithDataCompletion",
+		"tns_safeDecodeImageNamedCompletion", "tns_safeImageNamed",
+	},
+	"UIView": {"passThroughParent", "setPassThroughParent"},
+}
+
+func (s *sdk) correct() {
+	// Subclasses repeat the class methods that they inherit.
+	for _, class := range s.classes {
+		for at := class; at != nil; at = s.classes[at.super] {
+			class.members = slices.DeleteFunc(class.members, func(m member) bool { return slices.Contains(foreign[at.name], m.name) })
+		}
+	}
 	for name, lines := range omitted {
 		for _, line := range lines {
 			m, _ := parseMember(line, 0)
