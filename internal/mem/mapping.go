@@ -9,10 +9,7 @@ import (
 
 // Reserve finds size bytes of unused addresses. Nothing is mapped there yet.
 func (s *Space) Reserve(size uint64) (Addr, error) {
-	if size > uint64(heapBottom) {
-		return 0, ErrOutOfMemory
-	}
-	size = RoundUp(max(size, 1), Alignment)
+	size = RoundUp(min(max(size, 1), uint64(Top)), Alignment)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if spare := s.released[size]; len(spare) > 0 {
@@ -20,6 +17,7 @@ func (s *Space) Reserve(size uint64) (Addr, error) {
 		return spare[len(spare)-1], nil
 	}
 	if size > uint64(heapBottom-s.next) {
+		s.refusals++
 		return 0, ErrOutOfMemory
 	}
 	s.next += Addr(size)

@@ -81,6 +81,10 @@ func (l *Library) outOfMemory(err error) error {
 	return ENOMEM
 }
 
+// A mapping of arenaSize is an allocator reserving addresses. Even in the sandbox
+// it only fails, since the allocator can go on with less.
+const arenaSize = 256 << 20
+
 // mapPages gives zeroed, writable pages: at fixed, or anywhere if that is 0.
 func (l *Library) mapPages(t *cpu.Thread, fixed mem.Addr, size uint64, backing region) (mem.Range, error) {
 	if size > uint64(mem.Top) {
@@ -100,7 +104,9 @@ func (l *Library) mapPages(t *cpu.Thread, fixed mem.Addr, size uint64, backing r
 		return pages, l.outOfMemory(errors.Join(l.mem.Unmap(fixed, pages.Size()), l.mem.Map(fixed, pages.Size(), mem.ReadWrite)))
 	}
 	start, err := l.mem.Allocate(pages.Size(), mem.ReadWrite)
-	if err != nil {
+	if err != nil && size >= arenaSize {
+		return pages, ENOMEM
+	} else if err != nil {
 		return pages, l.outOfMemory(err)
 	}
 	backing.Range = mem.Range{Start: start, End: start + pages.End}
