@@ -81,6 +81,11 @@ func New(machine *cpu.Machine, config Config) *Library {
 	}
 	l.runtime = sync.OnceValue(l.findRuntime)
 	l.objects, l.blocks = map[mem.Addr]dispatchObject{}, map[mem.Addr]*blockObject{}
+	machine.OnThreadStart(func(t *cpu.Thread) {
+		if isMain(t) {
+			l.adopt(t)
+		}
+	})
 	machine.OnThreadExit(l.destroySpecifics)
 	machine.OnAbandon(l.releaseLocks)
 	return l

@@ -100,16 +100,17 @@ func (l *Library) withThread(f func(*cpu.Thread, *pthread) error) cpu.Func {
 	})
 }
 
-// self gives the thread's pthread. The main thread and dispatch's get theirs when they first ask.
+// self gives the thread's pthread. One that another library started gets it when it first asks.
 func (l *Library) self(t *cpu.Thread) *pthread {
 	state := l.local.Of(t)
 	if state.pthread == nil {
-		l.locked(func() { l.adopt(t).detached = !isMain(t) })
+		l.locked(func() { l.adopt(t).detached = true })
 	}
 	return state.pthread
 }
 
-// adopt gives a thread its pthread. It needs the mutex.
+// adopt gives a thread its pthread. Allocators read that straight from the first
+// slot of the thread's specific data. It needs the mutex.
 func (l *Library) adopt(t *cpu.Thread) *pthread {
 	p := &pthread{handle: t.Mem.Heap.AllocHidden(pthreadSize, 0), id: t.ID, stack: t.Stack}
 	t.Mem.SetPtr(t.TSD, p.handle)

@@ -51,6 +51,7 @@ func (l *Library) callUpWorker() {
 func (l *Library) startService(body cpu.Func) bool {
 	thread, err := l.machine.NewThread(cpu.ThreadStackSize)
 	if err == nil {
+		l.adopt(thread).detached = true
 		l.start(thread, l.exclusive(body), func() {})
 	}
 	return err == nil
