@@ -46,7 +46,7 @@ func (l *Library) defaultsMethods() []method {
 		foundation.Void("-registerDefaults:", "@", func(c call) {
 			for _, entry := range c.Entries(c.Ptr(2)) {
 				l.request(c, event.DefaultsRequest, c.Describe(entry.Key), false)
-				c.Send(field(registeredDefaults)(c), "setObject:forKey:", entry.Value, entry.Key)
+				l.putDefault(c, registeredDefaults, entry.Value, entry.Key)
 			}
 		}),
 		foundation.Def("-objectForKey:", "@@", l.readDefault),
@@ -73,15 +73,25 @@ func (l *Library) defaultsMethods() []method {
 
 func (l *Library) readDefault(c call) id {
 	key := c.Ptr(2)
-	value := c.Send(field(storedDefaults)(c), "objectForKey:", key)
+	value := l.getDefault(c, storedDefaults, key)
 	// An earlier launch may have stored something.
 	if l.request(c, event.DefaultsRequest, c.Describe(key), value == 0); value == 0 {
-		return c.Send(field(registeredDefaults)(c), "objectForKey:", key)
+		return l.getDefault(c, registeredDefaults, key)
 	}
 	return value
 }
 
 func (l *Library) writeDefault(c call, value, key id) {
 	l.request(c, event.DefaultsRequest, c.Describe(key), false)
-	c.Send(field(storedDefaults)(c), "setObject:forKeyedSubscript:", c.Send(c.Send(value, "copy"), "autorelease"), key)
+	l.putDefault(c, storedDefaults, c.Send(c.Send(value, "copy"), "autorelease"), key)
+}
+
+// getDefault gives a value that lasts even if some thread replaces it.
+func (l *Library) getDefault(c call, table int, key id) (value id) {
+	holding(c, &l.usingDefaults, func() { value = c.Retain(c.Send(field(table)(c), "objectForKey:", key)) })
+	return c.Send(value, "autorelease")
+}
+
+func (l *Library) putDefault(c call, table int, value, key id) {
+	holding(c, &l.usingDefaults, func() { c.Send(field(table)(c), "setObject:forKeyedSubscript:", value, key) })
 }

@@ -43,6 +43,8 @@ type Library struct {
 
 	observing cpu.Lock
 	observers []*observer
+	// usingDefaults guards the dictionaries of every NSUserDefaults.
+	usingDefaults cpu.Lock
 
 	mu sync.Mutex
 	// singletons has the objects that are made once and never freed, by what they stand for.
@@ -103,6 +105,13 @@ func (l *Library) locked(f func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	f()
+}
+
+// holding runs body, which may run guest code, under a lock.
+func holding(c call, lock *cpu.Lock, body func()) {
+	c.Check(lock.Lock(c.Thread))
+	defer lock.Unlock()
+	body()
 }
 
 // singleton keeps the first object that is made for a key. create gives one that it owns.

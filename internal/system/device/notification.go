@@ -97,10 +97,10 @@ func (l *Library) addBlock(c call) id {
 
 // synchronized guards the observers with a lock that may be held while guest code runs.
 func (l *Library) synchronized(c call, body func()) {
-	c.Check(l.observing.Lock(c.Thread))
-	defer l.observing.Unlock()
-	c.Check(c.Spend(uint64(len(l.observers) / 16)))
-	body()
+	holding(c, &l.observing, func() {
+		c.Check(c.Spend(uint64(len(l.observers) / 16)))
+		body()
+	})
 }
 
 func (l *Library) add(c call, o *observer, announced event.Observer) {
