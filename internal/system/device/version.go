@@ -58,6 +58,8 @@ func (l *Library) frameworkVersion() float64 {
 		iOS += 3
 	case platform == macho.WatchOS:
 		iOS += 7
+	case platform == macho.VisionOS:
+		iOS += 16
 	}
 	const first = 8
 	byYear := [...]float64{1140.11, 1240.1, 1348, 1443.13, 1556, 1673.126, 1751.108, 1854, 1946.102, 2048.1, 3038.1, 4040.1}
