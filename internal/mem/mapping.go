@@ -238,7 +238,11 @@ func (s *Space) refund(r Range) {
 			continue
 		}
 		size -= uint64(end - start)
-		kept = append(kept, Range{file.Start, start}, Range{end, file.End})
+		for _, rest := range [...]Range{{file.Start, start}, {end, file.End}} {
+			if rest.Size() > 0 {
+				kept = append(kept, rest)
+			}
+		}
 	}
 	s.files = kept
 	s.anonymous -= size
