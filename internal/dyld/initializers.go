@@ -182,9 +182,3 @@ func (l *Loader) registerTerminators(image *Image) error {
 	}
 	return nil
 }
-
-func (l *Loader) locked(f func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	f()
-}

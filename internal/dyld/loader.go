@@ -77,6 +77,12 @@ func New(config Config) *Loader {
 	return l
 }
 
+func (l *Loader) locked(f func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	f()
+}
+
 // view is the load list at one moment.
 type view struct {
 	list, delayed []*Image

@@ -16,6 +16,7 @@ import (
 // image's variables, so that an access never has to ask the loader.
 type ThreadLocal mem.Addr
 
+// The fields of a descriptor that the loader has packed.
 const (
 	TLVKey      = 8
 	TLVOffset   = 12

@@ -164,7 +164,7 @@ func (w *walker) walkChain(segment int, format PointerFormat, off, pageEnd uint6
 			if imp = int(raw & indexMask); imp >= w.chainImports() {
 				// The slot then points outside all memory, and the rest of the chain is still good.
 				w.passOver(errNumber(w.file.Segments[segment].Offset+off, "chained bind's import is out of range", uint64(imp)))
-				imp, value = Rebase, 1<<55
+				imp, value = Rebase, beyondMemory
 			} else if w.threaded != nil {
 				imp, value = w.threaded[imp].Import, value+w.threaded[imp].Value
 			} else if w.addends != nil {
@@ -183,6 +183,9 @@ func (w *walker) walkChain(segment int, format PointerFormat, off, pageEnd uint6
 	s := &w.file.Segments[segment]
 	return errName(s.Offset+off, "fixup chain leaves its page or the writable segments", s.Name)
 }
+
+// beyondMemory is an offset that leads from an image to no address of any process.
+const beyondMemory = 1 << 55
 
 // passOver keeps the first damage that the walk can go on from.
 func (w *walker) passOver(err error) {

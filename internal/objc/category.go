@@ -86,11 +86,7 @@ func (rt *Runtime) discoverCategory(img *Image, slot mem.Addr) error {
 		if category.Methods(m, side) == 0 && category.Protocols(m) == 0 && category.Properties(m, side, img.Flags) == 0 {
 			continue
 		}
-		// A stub has no metaclass yet, so both halves wait under the stub.
-		target := cls
-		if side == layout.ClassSide && !cls.IsStub(m) {
-			target = cls.Isa(m)
-		}
+		target := rt.holder(cls, side)
 		if target.IsRealized(m) {
 			rt.attach(target, []Category{category}, true)
 			continue
@@ -101,6 +97,15 @@ func (rt *Runtime) discoverCategory(img *Image, slot mem.Addr) error {
 		rt.categories.waiting[target] = append(rt.categories.waiting[target], half{category, side})
 	}
 	return nil
+}
+
+// holder is the class or metaclass under which one side of a class is kept. A stub
+// has no metaclass yet, so it holds both.
+func (rt *Runtime) holder(cls layout.Class, side layout.Side) layout.Class {
+	if side == layout.ClassSide && !cls.IsStub(rt.Mem) {
+		return cls.Isa(rt.Mem)
+	}
+	return cls
 }
 
 // hasRoomFor counts a category's methods against the size of the image. Only

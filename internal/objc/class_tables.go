@@ -14,6 +14,7 @@ type classTables struct {
 	// named (gdb_objc_realized_classes) holds classes whether or not they are
 	// realized, but no metaclass and no loser among duplicates.
 	named map[string]layout.Class
+	// asked is the part of named that fast paths can read.
 	asked *nameCache
 	// mirror is named as a debugger reads it, once one has asked.
 	mirror *debuggerTable

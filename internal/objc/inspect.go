@@ -26,14 +26,6 @@ func (rt *Runtime) Categories(cls layout.Class, side layout.Side) []Category {
 	return rt.categoriesOf(rt.holder(cls, side), side)
 }
 
-// holder is the class or metaclass under which one side of a class is kept.
-func (rt *Runtime) holder(cls layout.Class, side layout.Side) layout.Class {
-	if side == layout.ClassSide && !cls.IsStub(rt.Mem) {
-		return cls.Isa(rt.Mem)
-	}
-	return cls
-}
-
 func (rt *Runtime) categoriesOf(holder layout.Class, side layout.Side) []Category {
 	categories := slices.Clone(rt.categories.attached[holder])
 	for _, waiting := range rt.categories.waiting[holder] {

@@ -9,8 +9,8 @@
 // To follow a launch, read Init, MapImages, readImages, realize and LoadImage, in
 // that order. Doc comments give the names that Apple's runtime uses.
 //
-// Exported methods take the runtime lock; the others expect it to be held. The
-// lock is never held while guest code runs.
+// As a rule, exported methods take the runtime lock and the others expect it to be
+// held. The lock is never held while guest code runs.
 package objc
 
 import (
@@ -183,7 +183,7 @@ func (rt *Runtime) lock(t *cpu.Thread) {
 }
 
 // Caller is the thread for which a class is being read, realized or changed.
-// Only an observer of such an event may ask.
+// Only an observer of such an event may ask, or Supply while threads take turns.
 func (rt *Runtime) Caller() *cpu.Thread { return rt.caller }
 
 // unlocked runs f, which may run guest code, without the runtime lock.

@@ -2,6 +2,7 @@ package objc
 
 import (
 	"fmt"
+	"maps"
 	"sync"
 
 	"github.com/premain-go/premain/internal/mem"
@@ -30,9 +31,7 @@ func (rt *Runtime) initSelectors(expected int) {
 	table.mu.Lock()
 	early := table.byName
 	table.byName = make(map[string]layout.Sel, expected)
-	for name, sel := range early {
-		table.byName[name] = sel
-	}
+	maps.Copy(table.byName, early)
 	table.mu.Unlock()
 	rt.Sels = Selectors{
 		Load:                  rt.Sel("load"),

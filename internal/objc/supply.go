@@ -22,6 +22,7 @@ const (
 	ToList
 )
 
+// supply releases the lock while Supply runs.
 func (rt *Runtime) supply(cls layout.Class, sel layout.Sel, purpose Purpose) {
 	if rt.Supply != nil && (sel != 0 || purpose == ToList) {
 		rt.chargeForSearch(cls)

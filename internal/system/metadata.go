@@ -209,7 +209,7 @@ func (w *metadataWriter) methodList(image *builtinImage, owner string, side layo
 		}
 		value := layout.MethodValue{Sel: layout.Sel(image.text(selector)), Types: image.text(method.Types)}
 		if method.Func != nil {
-			value.IMP = w.config.Machine.NewTrap(image.installName, side.String()+"["+owner+" "+selector+"]", method.Func).Addr
+			value.IMP = w.config.Machine.NewTrap(image.installName, side.MethodName(owner, selector), method.Func).Addr
 		}
 		layout.Method(entry).Fill(w.mem, value)
 		entry += layout.MethodSize

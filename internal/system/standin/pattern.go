@@ -34,13 +34,13 @@ func (s *StandIn) patternMethod(name string) func(foundation.Call) {
 const rangesKey = "ranges"
 
 func (s *StandIn) compile(c foundation.Call, name string) {
-	const caseInsensitive, longest = 1, 1024
+	const caseInsensitive, maxLength, maxPatterns = 1, 1024, 1024
 	self, pattern := s.receiverOrNew(c, name), c.Text(c.Ptr(2))
 	if c.Arg(3) == caseInsensitive {
 		pattern = "(?i)" + pattern
 	}
 	delete(s.patterns, self)
-	if c.Arg(3) <= caseInsensitive && len(pattern) <= longest && len(s.patterns) < longest {
+	if c.Arg(3) <= caseInsensitive && len(pattern) <= maxLength && len(s.patterns) < maxPatterns {
 		s.patterns[self], _ = regexp.Compile(pattern)
 	}
 	c.Check(c.ReturnPtr(self))
@@ -72,9 +72,9 @@ func (s *StandIn) matches(c foundation.Call, name string) (results []foundation.
 	return results
 }
 
-func (s *StandIn) returnRange(c foundation.Call, index foundation.ID) {
+func (s *StandIn) returnRange(c foundation.Call, nth foundation.ID) {
 	number := func(at foundation.ID) uint64 {
 		return uint64(c.Send(c.Send(s.property(c, c.Ptr(0), rangesKey), "objectAtIndex:", at), "integerValue"))
 	}
-	c.Check(c.ReturnPair(number(2*index), number(2*index+1)))
+	c.Check(c.ReturnPair(number(2*nth), number(2*nth+1)))
 }
