@@ -60,6 +60,10 @@ func watchCategories(c *Checker) func() {
 	return func() {
 		k := &categoryCheck{Checker: c, examined: map[half]bool{}, selectors: map[half]map[string]bool{}}
 		m := c.process.Mem
+		// The linker may have merged a class's categories into its own list. That
+		// search reads every list in the process, so it gets a core of its own.
+		found := make(chan []repeating, 1)
+		go func() { found <- c.repeatingHalves() }()
 		c.eachCategory(func(_ *dyld.Image, category layout.Category, cls layout.Class) {
 			for _, side := range bothSides {
 				if cls != 0 && category.Methods(m, side) != 0 {
@@ -67,14 +71,14 @@ func watchCategories(c *Checker) func() {
 				}
 			}
 		})
-		// The linker may have merged a class's categories into its own list.
-		c.eachClass(func(_ *dyld.Image, cls layout.Class) {
-			for _, side := range bothSides {
-				if k.repeats.in(m, ownMethods(m, cls, side)) {
-					k.examine(half{cls, side})
-				}
+		for _, r := range <-found {
+			if r.err == nil {
+				r.err = mem.Try(func() { k.examine(r.half) })
 			}
-		})
+			if r.err != nil {
+				c.damaged(r.image, c.describeClass(r.cls), r.err)
+			}
+		}
 		k.judgeMerged()
 		k.reportCollisions()
 		k.reportOverrides()

@@ -40,6 +40,33 @@ func (r *repeatFinder) in(m *mem.Space, list layout.MethodList) bool {
 	return false
 }
 
+// repeating is a half whose own list has a selector twice, or cannot be read.
+type repeating struct {
+	half
+	image *dyld.Image
+	err   error
+}
+
+// repeatingHalves changes nothing, so it may run beside the other rules.
+func (c *Checker) repeatingHalves() (found []repeating) {
+	m, repeats := c.process.Mem, new(repeatFinder)
+	for image, img := range c.objcImages() {
+		for _, cls := range c.process.Runtime.ClassesIn(img) {
+			err := mem.Try(func() {
+				for _, side := range bothSides {
+					if repeats.in(m, ownMethods(m, cls, side)) {
+						found = append(found, repeating{half{cls, side}, image, nil})
+					}
+				}
+			})
+			if err != nil {
+				found = append(found, repeating{half{cls: cls}, image, err})
+			}
+		}
+	}
+	return found
+}
+
 // markMerged takes the definitions of one selector. One that is merely listed
 // twice is no clash.
 func markMerged(m *mem.Space, all []definition) []definition {
