@@ -1,5 +1,7 @@
 package macho
 
+import "sync"
+
 // Chained fixups keep almost nothing in __LINKEDIT: a table of imports, and for
 // each page the position of its first fixup. Each slot then describes itself.
 // In place of a pointer it holds either a target within the image (a rebase) or
@@ -115,15 +117,36 @@ func (w *walker) walkSegmentChains(segment int, info []byte, at uint64) error {
 	default:
 		return errNumber(at+6, "unsupported chained pointer format", uint64(format))
 	}
-	for page := range uint64(u16(info, 20)) {
-		first := uint64(u16(info, segmentStartsSize+2*page))
-		if first == pageWithoutFixups {
-			continue
+	walkPages := func(w *walker, from, to uint64) {
+		for page := from; page < to; page++ {
+			if first := uint64(u16(info, segmentStartsSize+2*page)); first != pageWithoutFixups {
+				w.passOver(w.walkChain(segment, format, page*pageSize+first, (page+1)*pageSize))
+			}
 		}
-		w.passOver(w.walkChain(segment, format, page*pageSize+first, (page+1)*pageSize))
 	}
+	pages := uint64(u16(info, 20))
+	if w.visit != nil || pages*pageSize < sharedChainBytes {
+		walkPages(w, 0, pages)
+		return nil
+	}
+	// No chain leaves its page, so another core can take the upper half. The halves
+	// meet at a multiple of 16 KiB, so that no dirty page is counted twice.
+	upper, middle := *w, pages/2&^3
+	upper.counts = FixupCounts{}
+	var done sync.WaitGroup
+	done.Go(func() { walkPages(&upper, middle, pages) })
+	walkPages(w, 0, middle)
+	done.Wait()
+	w.counts.Rebases += upper.counts.Rebases
+	w.counts.Binds += upper.counts.Binds
+	w.counts.DirtyPages += upper.counts.DirtyPages
+	w.budget -= min(w.budget, uint64(upper.counts.Rebases+upper.counts.Binds))
+	w.passOver(upper.damage)
 	return nil
 }
+
+// sharedChainBytes is the size from which a segment is worth two cores.
+const sharedChainBytes = 1 << 20
 
 // walkChain follows one chain, whose slots must start before pageEnd. Links
 // only lead forwards, so it ends.

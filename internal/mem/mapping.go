@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"unsafe"
 )
 
@@ -72,10 +73,22 @@ func (s *Space) MapCopy(a Addr, size uint64, content []byte, perm Perm) error {
 
 // Fill copies content into pages that Map has made writable, and that nothing has touched.
 func (s *Space) Fill(a Addr, content []byte) {
-	if r := (Range{a, a + Addr(len(content))}); r.Size() > 0 {
-		prefault(s.hostPages(r))
-		copy(s.host(r), content)
+	fill := func(r Range) {
+		if r.Size() > 0 {
+			prefault(s.hostPages(r))
+			copy(s.host(r), content[r.Start-a:])
+		}
 	}
+	r := Range{a, a + Addr(len(content))}
+	// Another core takes the upper half of what is large.
+	if middle := RoundUp(a+Addr(r.Size()/2), hugePageSize); r.Size() > 2*hugePageSize {
+		var upper sync.WaitGroup
+		defer upper.Wait()
+		end := r.End
+		upper.Go(func() { fill(Range{middle, end}) })
+		r.End = middle
+	}
+	fill(r)
 }
 
 // WillRead says that most of a mapped range is about to be read.
