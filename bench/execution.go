@@ -22,16 +22,35 @@ func operations(c command) (all []operation) {
 	return all
 }
 
+// bestOperations runs the commands in turn, so that a machine whose speed drifts
+// treats them alike, and keeps the best time of each operation.
+func bestOperations(args []string, commands ...command) [][]operation {
+	const rounds = 3
+	best := make([][]operation, len(commands))
+	for round := range rounds {
+		for i, c := range commands {
+			timed := operations(append(c, args...))
+			if round == 0 {
+				best[i] = timed
+			}
+			for j, op := range timed {
+				best[i][j].nanoseconds = min(best[i][j].nanoseconds, op.nanoseconds)
+			}
+		}
+	}
+	return best
+}
+
 func opsSuite(w *workshop) {
 	peer, native, interpreted := w.program("ops", libobjc2), w.program("ops", x86), w.program("ops", arm64)
 	for _, threads := range []struct {
 		title string
 		args  []string
 	}{{"One thread", []string{"2"}}, {"A second thread alive", []string{"2", "threads"}}} {
-		theirs := operations(append(peer, threads.args...))
-		engines := [...][]operation{operations(append(native, threads.args...)), operations(append(interpreted, threads.args...))}
+		best := bestOperations(threads.args, peer, native, interpreted)
+		theirs, engines := best[0], best[1:]
 		header(threads.title, "libobjc2", "Native", "Speed", "Interpreted", "Speed")
-		var logSums [len(engines)]float64
+		logSums := make([]float64, len(engines))
 		for i, op := range theirs {
 			cells := []string{op.name, fmt.Sprintf("%.1f ns", op.nanoseconds)}
 			for e, ours := range engines {
